@@ -1,0 +1,78 @@
+use rand::{RngExt, seq::SliceRandom};
+use rand_distr::StandardNormal;
+use shnn_dynamics::{Hamiltonian, Integrator, MotionError, Region, States, Stream, wrap_angle};
+use std::f64::consts::TAU;
+
+/// The error of one integration step, relative to the region. Pairs come out good to about 1e-12.
+const TOLERANCE: f64 = 1e-12;
+
+/// Snapshots of a motion, a time `h` apart.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pairs {
+    /// The time between the two snapshots.
+    pub h: f64,
+    /// The earlier snapshots.
+    pub starts: States,
+    /// The later snapshots.
+    pub ends: States,
+}
+
+impl Pairs {
+    /// Follows the flow of `hamiltonian` from each of `starts`, which lie in `region`.
+    pub fn simulate(
+        hamiltonian: &dyn Hamiltonian,
+        region: &Region,
+        starts: States,
+        h: f64,
+    ) -> Result<Self, MotionError> {
+        let ends = Integrator::new(hamiltonian, TOLERANCE).scaled_to(region).flow(&starts, h)?;
+        Ok(Self { h, starts, ends })
+    }
+
+    /// The number of pairs.
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// Whether there are no pairs.
+    pub fn is_empty(&self) -> bool {
+        self.starts.is_empty()
+    }
+
+    /// Adds normal noise of standard deviation `sigma` to both snapshots.
+    pub fn add_noise(&mut self, sigma: f64, seed: u64) {
+        let mut rng = Stream::Noise.rng(seed);
+        for value in self.starts.values_mut().iter_mut().chain(self.ends.values_mut()) {
+            *value += sigma * rng.sample::<f64, _>(StandardNormal);
+        }
+    }
+
+    /// Undoes the jumps of angles (indices into q) that were recorded within one turn.
+    ///
+    /// Angles that run on are left alone: they may truly advance by more than π in one step.
+    pub fn unwrap_angles(&mut self, angles: &[usize]) {
+        for index in angles.iter().map(|angle| self.starts.dim() / 2 + angle) {
+            let values = self.starts.column(index).chain(self.ends.column(index));
+            let span =
+                values.clone().fold(f64::NEG_INFINITY, f64::max) - values.fold(f64::INFINITY, f64::min);
+            if span <= 1.001 * TAU {
+                for (start, end) in self.starts.rows().zip(self.ends.rows_mut()) {
+                    end[index] = wrap_angle(end[index], start[index]);
+                }
+            }
+        }
+    }
+
+    /// Shuffles the pairs, and returns 80% to train on and 20% to hold out.
+    pub fn split(&self, seed: u64) -> (Self, Self) {
+        let mut order: Vec<_> = (0..self.len()).collect();
+        order.shuffle(&mut Stream::Split.rng(seed));
+        let (held_out, train) = order.split_at(self.len().div_ceil(5));
+        let select = |rows: &[usize]| Self {
+            h: self.h,
+            starts: self.starts.select(rows.iter().copied()),
+            ends: self.ends.select(rows.iter().copied()),
+        };
+        (select(train), select(held_out))
+    }
+}

@@ -1,0 +1,14 @@
+//! The loss of the paper, with its gradient and Jacobian.
+//!
+//! The scheme's point is known from the data, so every scheme is the same problem: fit the
+//! network's gradient at given points to given targets. That is a [`Regression`].
+
+mod batch;
+mod regression;
+mod scaling;
+mod tile;
+
+pub use batch::{Batch, Measured, Penalty};
+pub use regression::Regression;
+pub use scaling::Scaling;
+pub use tile::Tile;

@@ -1,0 +1,19 @@
+//! The Hamiltonian network on Burn: its weights, its derivatives and its file.
+
+mod architecture;
+mod cpu;
+mod derivatives;
+mod expansion;
+mod file;
+mod kernels;
+mod model;
+mod network;
+
+pub use architecture::{Architecture, Features, MAX_LAYERS, MAX_PARAMETERS, MAX_WIDTH, Precision, Weights};
+pub use cpu::Cpu;
+pub use derivatives::Pass;
+pub use expansion::{Expansion, Frozen};
+pub use file::{FORMAT, FileError, MAX_MODEL_BYTES};
+pub use kernels::{Factors, Kernels, Matrix, Product};
+pub use model::{Details, Losses, Model, Provenance};
+pub use network::{DeviceError, Network, Placement, download};

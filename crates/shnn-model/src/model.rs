@@ -1,0 +1,61 @@
+use crate::Weights;
+use serde::{Deserialize, Serialize};
+use shnn_dynamics::{Region, Scheme};
+
+/// A network, and what is needed to read a Hamiltonian from it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Model {
+    /// The network.
+    pub weights: Weights,
+    /// The scheme that it was trained with, or `None` if the network is H itself.
+    pub scheme: Option<Scheme>,
+    /// The time between the snapshots that it learned from.
+    pub h: f64,
+    /// What a file may leave out.
+    pub details: Details,
+}
+
+/// The optional part of a model's metadata.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Details {
+    /// The name of the system that the data came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
+    /// Where there were data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub region: Option<Region>,
+    /// The order that was baked into the network.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baked_order: Option<usize>,
+    /// How the network was trained.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub training: Option<Provenance>,
+}
+
+/// How a network was trained.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// The settings of the run, with its automatic choices filled in.
+    pub settings: serde_json::Value,
+    /// The solver that made the weights.
+    pub solver: String,
+    /// Where it ran.
+    pub device: String,
+    /// How many epochs it ran, resumed runs included.
+    pub epochs: usize,
+    /// The losses of the weights that were kept.
+    pub best: Losses,
+    /// The losses along the way. A long run keeps only some epochs.
+    pub history: Vec<Losses>,
+}
+
+/// The mean squared error of the field, after some epochs.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Losses {
+    /// The number of updates so far.
+    pub epoch: usize,
+    /// On the training pairs.
+    pub train: f64,
+    /// On the held-out pairs.
+    pub test: f64,
+}

@@ -1,0 +1,117 @@
+use crate::{MAX_ORDER, OrderError, series};
+use shnn_dynamics::{Evaluation, Hamiltonian, Scheme, States};
+use shnn_model::{Cpu, DeviceError, Frozen, Kernels, Model, Network, Placement, Precision};
+use std::sync::Arc;
+
+/// The series that takes a model's modified Hamiltonian to the true one.
+#[derive(Debug, Clone)]
+pub struct Correction<B: Kernels = Cpu> {
+    network: Arc<Frozen<B>>,
+    scheme: Option<Scheme>,
+    h: f64,
+}
+
+impl Correction {
+    /// On the CPU and in f64, whatever the model's own precision: high orders need the digits.
+    pub fn new(model: &Model) -> Self {
+        Self::placed(model, &Placement::new(Precision::F64))
+    }
+
+    /// The Hamiltonian with the terms through `h^(order − 1)`. Order 1 is the network itself.
+    pub fn at_order(&self, order: usize) -> Result<Corrected, OrderError> {
+        self.check(order)?;
+        Ok(Corrected { correction: self.clone(), order })
+    }
+
+    /// The network as it was trained.
+    pub fn raw(&self) -> Corrected {
+        Corrected { correction: self.clone(), order: 1 }
+    }
+
+    /// The terms in `h⁰ … h^(order − 1)` of H and its field. Their partial sums are the orders.
+    pub fn terms(&self, states: &States, order: usize) -> Vec<Evaluation> {
+        let placement = &self.network.network.placement;
+        let tiles = placement.map(&self.tiles(states.len(), order), |rows| {
+            pollster::block_on(self.tile_terms(states.slice(rows.clone()), order))
+                .expect("main memory can be read")
+        });
+        let mut terms = vec![Evaluation::zeros(states.dim(), 0); order];
+        for tile in tiles {
+            terms.iter_mut().zip(&tile).for_each(|(term, part)| term.append(part));
+        }
+        terms
+    }
+}
+
+impl<B: Kernels> Correction<B> {
+    /// On a chosen device.
+    pub fn placed(model: &Model, placement: &Placement<B>) -> Self {
+        Self {
+            network: Arc::new(Network::new(&model.weights, placement).into()),
+            scheme: model.scheme,
+            h: model.h,
+        }
+    }
+
+    /// The scheme of the model, or `None` if its network is H itself.
+    pub fn scheme(&self) -> Option<Scheme> {
+        self.scheme
+    }
+
+    /// The highest order that the model has.
+    pub fn highest_order(&self) -> usize {
+        if self.scheme.is_some_and(Scheme::is_symplectic) { MAX_ORDER } else { 1 }
+    }
+
+    /// Whether the model has this order.
+    pub fn check(&self, order: usize) -> Result<(), OrderError> {
+        match self.scheme {
+            _ if !(1..=MAX_ORDER).contains(&order) => Err(OrderError::OutOfRange(order.to_string())),
+            Some(Scheme::ForwardEuler) if order > 1 => Err(OrderError::NotSymplectic),
+            None if order > 1 => Err(OrderError::AlreadyExact),
+            _ => Ok(()),
+        }
+    }
+
+    /// Ranges of states whose series fit in the cache, or in one buffer of a GPU.
+    fn tiles(&self, len: usize, order: usize) -> Vec<std::ops::Range<usize>> {
+        let Network { architecture, placement, .. } = &self.network.network;
+        let rows = B::tile_rows(&placement.device, architecture.widest());
+        let per_state = self.scheme.map_or(1, |scheme| series::rows_per_state(scheme, order));
+        // One layer is bound by the cache; more layers need tall tiles for their matrix products.
+        let size =
+            (if architecture.widths.len() == 1 { rows / per_state } else { rows * order / per_state }).max(2);
+        (0..len).step_by(size).map(|start| start..len.min(start + size)).collect()
+    }
+
+    async fn tile_terms(&self, states: States, order: usize) -> Result<Vec<Evaluation>, DeviceError> {
+        series::terms(&self.network, self.scheme.unwrap_or_default(), self.h, states, order).await
+    }
+}
+
+/// A model read at one order.
+#[derive(Debug, Clone)]
+pub struct Corrected {
+    correction: Correction,
+    order: usize,
+}
+
+impl Hamiltonian for Corrected {
+    fn dim(&self) -> usize {
+        self.correction.network.network.architecture.dim
+    }
+
+    fn evaluate(&self, states: &States) -> Evaluation {
+        // In parts, so that the separate terms never outweigh their sum.
+        const PART: usize = 1 << 15;
+        let mut sums = Evaluation::zeros(self.dim(), 0);
+        for start in (0..states.len()).step_by(PART) {
+            let mut terms =
+                self.correction.terms(&states.slice(start..states.len().min(start + PART)), self.order);
+            let (sum, corrections) = terms.split_at_mut(1);
+            corrections.iter().for_each(|term| sum[0].add(term));
+            sums.append(&sum[0]);
+        }
+        sums
+    }
+}

@@ -1,0 +1,52 @@
+//! Starting weights. They are drawn in main memory, so a seed gives the same on every device.
+
+use crate::least_squares::triangularise;
+use faer::{Mat, Par};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use shnn_dynamics::{Rng, Stream};
+use shnn_model::{Architecture, Precision, Weights};
+
+/// The paper's start: orthogonal matrices, and biases uniform in `±1/√inputs`.
+pub(crate) fn orthogonal(architecture: &Architecture, seed: u64) -> Weights {
+    let mut rng = Stream::Weights.rng(seed);
+    let mut values = Vec::with_capacity(architecture.parameter_count());
+    for layer in architecture.shapes().chunks(2) {
+        let [rows, columns] = layer[0];
+        let tall = orthonormal_columns(rows.max(columns), rows.min(columns), &mut rng);
+        let matrix = if rows >= columns { tall.as_ref() } else { tall.transpose() };
+        values.extend(matrix.row_iter().flat_map(|row| row.iter().copied()));
+        if layer.len() == 2 {
+            values.extend((0..rows).map(|_| rng.random_range(-1.0..1.0) / (columns as f64).sqrt()));
+        }
+    }
+    // Rounding hides the last-digit differences between processors' matrix products.
+    values.iter_mut().for_each(|value| *value = f64::from(*value as f32));
+    Weights { architecture: architecture.clone(), precision: Precision::F32, values }
+}
+
+/// Uniformly random orthonormal columns: `Q = A·R⁻¹` of a normal `A`, with `R`'s diagonal positive.
+fn orthonormal_columns(rows: usize, columns: usize, rng: &mut Rng) -> Mat<f64> {
+    let mut matrix = Mat::from_fn(rows, columns, |_, _| rng.sample::<f64, _>(StandardNormal));
+    let r = triangularise(matrix.clone());
+    let lower = Mat::from_fn(columns, columns, |row, column| r[(column, row)] * r[(column, column)].signum());
+    let transposed = matrix.as_mut().transpose_mut();
+    faer::linalg::triangular_solve::solve_lower_triangular_in_place(lower.as_ref(), transposed, Par::Seq);
+    matrix
+}
+
+/// Replaces the first layer by gentle slopes in random directions, each centred on a row of
+/// `inputs`. `steepness` scales their lengths.
+pub(crate) fn centre_on_data(weights: &mut Weights, inputs: &[f64], steepness: f64, seed: u64) {
+    let mut rng = Stream::Weights.rng(seed);
+    let count = weights.architecture.inputs();
+    let [first, biases, _] = weights.ends_mut();
+    let (lo, hi) = (crate::knob("LO", 0.2), crate::knob("HI", 1.0));
+    for (row, bias) in first.chunks_mut(count).zip(biases) {
+        row.fill_with(|| rng.sample(StandardNormal));
+        let length = steepness * rng.random_range(lo..hi) / row.iter().map(|x| x * x).sum::<f64>().sqrt();
+        row.iter_mut().for_each(|weight| *weight *= length);
+        let centre = &inputs[count * rng.random_range(0..inputs.len() / count)..];
+        *bias = -row.iter().zip(centre).map(|(weight, x)| weight * x).sum::<f64>();
+    }
+}

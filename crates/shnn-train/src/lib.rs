@@ -1,0 +1,38 @@
+//! The solvers, as one stream of progress events.
+//!
+//! A [`Training`] works only while its next event is awaited. To pause is not to ask, to resume is
+//! to ask again, and [`Training::outcome`] gives the best weights at any time.
+
+mod adamw;
+mod direct;
+mod init;
+mod least_squares;
+mod lm;
+mod plan;
+mod secants;
+mod solver;
+mod training;
+
+pub use adamw::{AdamKernels, AdamStep, Moments};
+pub use plan::{AdamSettings, Method, Plan, Problem};
+pub use training::{Ending, Outcome, Progress, Training};
+
+/// Why training could not go on.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum TrainError {
+    /// The loss grew without bound.
+    #[error("training diverged at epoch {epoch}: the loss grew without bound. Lower the learning rate")]
+    Diverged {
+        /// The first epoch with such a loss.
+        epoch: usize,
+    },
+    /// The loss overflowed before any update.
+    #[error("the loss is not finite on these data. Check them for huge values, or change their units")]
+    Overflow,
+    /// The device failed.
+    #[error(transparent)]
+    Device(#[from] shnn_model::DeviceError),
+}
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}

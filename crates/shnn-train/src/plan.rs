@@ -1,0 +1,92 @@
+use shnn_dynamics::Region;
+use shnn_loss::{Regression, Scaling};
+use shnn_model::{Architecture, Precision, Weights};
+
+/// What is to be fitted. Neither part may be empty.
+#[derive(Debug, Clone)]
+pub struct Problem {
+    /// The points to fit.
+    pub train: Regression,
+    /// The held-out points, which choose the weights that are kept.
+    pub test: Regression,
+    /// Where the points lie.
+    pub region: Region,
+}
+
+/// One way to fit a [`Problem`].
+#[derive(Debug, Clone)]
+pub struct Plan {
+    /// The network's shape.
+    pub architecture: Architecture,
+    /// The solver.
+    pub method: Method,
+    /// The seed of the starting weights.
+    pub seed: u64,
+    /// Weights to go on from, in place of random ones.
+    pub start: Option<Weights>,
+    /// Whether to train in units of the data's own size. The paper does not.
+    pub scaled: bool,
+}
+
+/// A solver and its settings.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Method {
+    /// Least squares for the output weights over frozen random layers.
+    Direct {
+        /// Whether to try other length scales when the first does not fit to rounding.
+        search: bool,
+    },
+    /// Levenberg–Marquardt on all weights.
+    Lm {
+        /// The most iterations. Without a limit, it ends when the held-out loss stops falling.
+        epochs: Option<usize>,
+        /// Whether to play down pairs that fit far worse than the rest.
+        robust: bool,
+    },
+    /// Full-batch AdamW.
+    AdamW(AdamSettings),
+}
+
+/// AdamW's settings. Betas, epsilon and decay are PyTorch's defaults.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct AdamSettings {
+    /// The number of updates.
+    pub epochs: usize,
+    /// The learning rate.
+    pub rate: f64,
+    /// The epochs over which the rate rises from zero.
+    pub warm_up: usize,
+    /// Whether to divide by the largest second moment so far.
+    pub amsgrad: bool,
+    /// The number format.
+    pub precision: Precision,
+}
+
+impl Method {
+    /// The name that users know it by.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Direct { .. } => "direct",
+            Self::Lm { .. } => "lm",
+            Self::AdamW(_) => "adamw",
+        }
+    }
+}
+
+impl Plan {
+    pub(crate) fn scaling(&self, problem: &Problem) -> Scaling {
+        if self.scaled {
+            Scaling::fitted(&self.architecture, &problem.region, &problem.train)
+        } else {
+            Scaling::identity(&self.architecture)
+        }
+    }
+
+    /// The weights to begin with, in scaled units.
+    pub(crate) fn starting_weights(&self, scaling: &Scaling) -> Weights {
+        match &self.start {
+            Some(weights) => scaling.unfold(weights.clone()),
+            None => crate::init::orthogonal(&self.architecture, self.seed),
+        }
+    }
+}

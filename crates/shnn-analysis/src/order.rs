@@ -7,8 +7,10 @@ use std::{fmt, str::FromStr};
 
 /// The highest order of correction.
 pub const MAX_ORDER: usize = 12;
-/// A term this small against H itself is rounding error.
-const NEGLIGIBLE: f64 = 1e-12;
+/// A term this small against H itself is far below the error of any fit.
+const NEGLIGIBLE: f64 = 1e-10;
+/// The factor between neighbouring terms, or their ratios, that marks a turn as sharp.
+const SHARP_TURN: f64 = 3.0;
 
 /// The order that a user asks for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,20 +101,17 @@ impl OrderChoice {
         let stride = scheme.map_or(1, Scheme::order);
         let powers = || (stride..sizes.len()).step_by(stride);
         let floor = NEGLIGIBLE * sizes[0];
-        // A term that is tiny between larger ones vanishes by a symmetry, and marks no turn.
         let smallest =
             powers().filter(|&power| sizes[power] > floor).min_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
-        let order = match smallest {
-            // While the terms still shrink, the last one is a gain.
-            Some(power)
-                if powers().all(|later| later <= power || sizes[later] <= floor)
-                    && sizes[power] < sizes[0] =>
-            {
-                power + stride
-            }
-            Some(power) => power,
-            None => stride,
+        // The network's own errors grow from term to term. The smallest term is mostly those, and
+        // is left out, if the series turns sharply there.
+        let is_a_gain = |power: usize| {
+            let ratio = |power: usize| sizes[power] / sizes[power - stride];
+            let slows = power > stride && ratio(power) > SHARP_TURN * ratio(power - stride);
+            let rebounds = power + stride < sizes.len() && ratio(power + stride) > SHARP_TURN;
+            sizes[power] < sizes[0] && !slows && !rebounds
         };
+        let order = smallest.map_or(stride, |power| if is_a_gain(power) { power + stride } else { power });
         Self { order, sizes, smallest }
     }
 

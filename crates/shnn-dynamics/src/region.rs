@@ -126,13 +126,24 @@ impl Region {
     }
 
     /// Uniform states of the bounding box with its sides scaled by `shrink`.
-    pub fn uniform(&self, count: usize, shrink: f64, rng: &mut Rng) -> States {
+    fn uniform(&self, count: usize, shrink: f64, rng: &mut Rng) -> States {
         let (centre, half_widths) = (self.centre(), self.half_widths());
         let mut states = States::zeros(self.dim(), count);
         for state in states.rows_mut() {
             for (index, value) in state.iter_mut().enumerate() {
                 *value = centre[index] + shrink * half_widths[index] * rng.random_range(-1.0..1.0);
             }
+        }
+        states
+    }
+
+    /// Random states of the region: uniform in a box, and otherwise scattered about the data.
+    pub fn sample(&self, count: usize, rng: &mut Rng) -> States {
+        let Some(Cover { landmarks, radius }) = &self.cover else { return self.uniform(count, 1.0, rng) };
+        let (mut states, centre) = (self.uniform(count, 0.25 * radius, rng), self.centre());
+        for state in states.rows_mut() {
+            let landmark = landmarks.row(rng.random_range(0..landmarks.len()));
+            (0..self.dim()).for_each(|index| state[index] += landmark[index] - centre[index]);
         }
         states
     }

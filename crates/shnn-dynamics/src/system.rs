@@ -75,7 +75,7 @@ impl System {
     pub fn sample(self, count: usize, rng: &mut Rng) -> States {
         match self {
             Self::Kepler => States::new(4, (0..count).flat_map(|_| kepler::random_state(rng)).collect()),
-            _ => self.region().uniform(count, 1.0, rng),
+            _ => self.region().sample(count, rng),
         }
     }
 }

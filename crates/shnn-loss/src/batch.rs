@@ -9,17 +9,11 @@ pub enum Penalty {
     /// `2c·(√(1 + s/c) − 1)` for the given `c`. Pairs that no Hamiltonian fits then cannot
     /// outweigh the rest.
     PseudoHuber(f64),
-    /// x
-    Cauchy(f64),
 }
 
 impl Penalty {
     /// Each pair's cost, and the derivative of that by `s`. `None` stands for the plain square.
     fn costs_and_slopes<B: Kernels>(self, residuals: &Matrix<B>) -> Option<(Matrix<B>, Matrix<B>)> {
-        if let Self::Cauchy(knee) = self {
-            let s = (residuals.clone() * residuals.clone()).sum_dim(1).div_scalar(knee);
-            return Some((s.clone().log1p().mul_scalar(knee), s.add_scalar(1.0).recip()));
-        }
         let Self::PseudoHuber(knee) = self else { return None };
         let squares = (residuals.clone() * residuals.clone()).sum_dim(1);
         let root = squares.clone().div_scalar(knee).add_scalar(1.0).sqrt();

@@ -88,7 +88,7 @@ impl Direct {
         }
         let (placement, width) = (Placement::new(Precision::F64), weights.ends_mut()[2].len());
         let root_rows = (self.targets.len() as f64).sqrt();
-        let mut ridge = crate::knob("RIDGE", LEAST_RIDGE) * root_rows;
+        let mut ridge = LEAST_RIDGE * root_rows;
         let mut equations = self.equations(&Network::new(&weights, &placement), width, ridge);
 
         let (mut score, mut output) = (f64::INFINITY, Vec::new());

@@ -7,6 +7,10 @@ use rand_distr::StandardNormal;
 use shnn_dynamics::{Rng, Stream};
 use shnn_model::{Architecture, Precision, Weights};
 
+/// The lengths of frozen units' weights, for inputs of unit variance. Gentle units act like the
+/// terms of a polynomial, and fit a smooth H with the fewest units.
+const LENGTHS: std::ops::Range<f64> = 0.1..0.6;
+
 /// The paper's start: orthogonal matrices, and biases uniform in `±1/√inputs`.
 pub(crate) fn orthogonal(architecture: &Architecture, seed: u64) -> Weights {
     let mut rng = Stream::Weights.rng(seed);
@@ -41,10 +45,9 @@ pub(crate) fn centre_on_data(weights: &mut Weights, inputs: &[f64], steepness: f
     let mut rng = Stream::Weights.rng(seed);
     let count = weights.architecture.inputs();
     let [first, biases, _] = weights.ends_mut();
-    let (lo, hi) = (crate::knob("LO", 0.2), crate::knob("HI", 1.0));
     for (row, bias) in first.chunks_mut(count).zip(biases) {
         row.fill_with(|| rng.sample(StandardNormal));
-        let length = steepness * rng.random_range(lo..hi) / row.iter().map(|x| x * x).sum::<f64>().sqrt();
+        let length = steepness * rng.random_range(LENGTHS) / row.iter().map(|x| x * x).sum::<f64>().sqrt();
         row.iter_mut().for_each(|weight| *weight *= length);
         let centre = &inputs[count * rng.random_range(0..inputs.len() / count)..];
         *bias = -row.iter().zip(centre).map(|(weight, x)| weight * x).sum::<f64>();

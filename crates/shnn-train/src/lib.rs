@@ -4,6 +4,7 @@
 //! to ask again, and [`Training::outcome`] gives the best weights at any time.
 
 mod adamw;
+mod cholesky;
 mod direct;
 mod init;
 mod least_squares;
@@ -32,7 +33,4 @@ pub enum TrainError {
     /// The device failed.
     #[error(transparent)]
     Device(#[from] shnn_model::DeviceError),
-}
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }

@@ -1,21 +1,40 @@
 //! Levenberg–Marquardt on all weights.
+//!
+//! `JᵀJ` costs about as much for one pair as the gradient does for a thousand. So each epoch forms
+//! it from a few pairs, takes the damped step with the gradient of many, and then goes on with
+//! secant corrections to the same factorisation. Memory is `weights²`, whatever the number of pairs.
 
+use crate::cholesky::Cholesky;
 use crate::secants::Secants;
 use crate::solver::{Data, Solver, typical};
-use crate::{Plan, Problem, TrainError, knob};
+use crate::{Plan, Problem, TrainError};
 use async_trait::async_trait;
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::{cholesky::llt::factor, triangular_solve};
-use faer::{Col, Mat, Par};
+use faer::{Col, MatRef};
 use shnn_loss::{Batch, Penalty};
 use shnn_model::{DeviceError, Kernels, Losses, Network, Placement, Precision, Weights, download};
+
+/// The rows of the Jacobian, for each weight.
+const ROWS_PER_WEIGHT: usize = 4;
+/// The most pairs behind one gradient. More data are gone through in turn.
+const GRADIENT_PAIRS: usize = 50_000;
+/// The gradients taken for each factorisation.
+const STEPS_PER_EPOCH: usize = 60;
+/// The damping, relative to the mean diagonal of `JᵀJ`: at first, and at least.
+const DAMPING: [f64; 2] = [1e-2, 1e-9];
+/// A first step that raises the cost by more than this many times its promised fall was too bold.
+/// The secant steps repair less than that, and gain from low damping.
+const WORST_GAIN: f64 = -3.0;
+/// Pairs whose squared residual is more than this many times the typical one are played down.
+const KNEE: f64 = 4.0;
+/// The held-out loss has stopped falling when the last quarter of the epochs leaves this share.
+const STALLED: f64 = 0.95;
+const LEAST_PATIENCE: usize = 6;
 
 /// Weights, with the cost and its gradient there.
 struct Point {
     values: Col<f64>,
     cost: f64,
     gradient: Col<f64>,
-    squares: Vec<f64>,
 }
 
 pub(crate) struct Lm<B: Kernels> {
@@ -25,15 +44,11 @@ pub(crate) struct Lm<B: Kernels> {
     placement: Placement<B>,
     weights: Weights,
     epochs: Option<usize>,
-    robust: bool,
+    penalty: Penalty,
     damping: f64,
-    next_tile: usize,
-    /// The best held-out score after each epoch.
+    /// The best held-out score after each epoch. Epoch 0 is the starting weights.
     scores: Vec<f64>,
-    knee: f64,
     best: Option<(Weights, Losses)>,
-    secants: Secants,
-    clock: std::time::Instant,
 }
 
 impl<B: Kernels> Lm<B> {
@@ -45,8 +60,8 @@ impl<B: Kernels> Lm<B> {
         device: B::Device,
     ) -> Self {
         let (scaling, placement) = (plan.scaling(problem), Placement { device, precision: Precision::F32 });
-        let rows = B::tile_rows(&placement.device, plan.architecture.parameter_count())
-            .max(knob("JROWS", 256.0) as usize);
+        let (count, dim) = (plan.architecture.parameter_count(), plan.architecture.dim);
+        let rows = B::tile_rows(&placement.device, count).min((ROWS_PER_WEIGHT * count).div_ceil(dim));
         Self {
             narrow_tiles: Batch::with_tile_rows(
                 &problem.train,
@@ -59,144 +74,75 @@ impl<B: Kernels> Lm<B> {
             data: Data::new(problem, &plan.architecture, scaling, &placement),
             placement,
             epochs,
-            robust,
-            damping: 1e-2,
-            next_tile: 0,
+            penalty: if robust { Penalty::PseudoHuber(1.0) } else { Penalty::Square },
+            damping: DAMPING[0],
             scores: Vec::new(),
-            knee: 1.0,
             best: None,
-            secants: Secants::default(),
-            clock: std::time::Instant::now(),
         }
     }
 
-    fn network(&self, values: &Col<f64>) -> Network<B> {
-        let weights = Weights { values: values.iter().copied().collect(), ..self.weights.clone() };
-        Network::new(&weights, &self.placement)
+    /// This epoch's turn of about `pairs` pairs of `batch`.
+    fn window(&self, batch: &Batch<B>, pairs: usize) -> Batch<B> {
+        let tiles = pairs.div_ceil(batch.tiles()[0].rows());
+        batch.window(self.scores.len() * tiles, tiles)
     }
 
-    async fn visit(
-        &self,
-        batch: &Batch<B>,
-        penalty: Penalty,
-        values: Col<f64>,
-    ) -> Result<Point, DeviceError> {
-        let measured = batch.gradient(&self.network(&values), penalty);
-        let mut tensors = measured.gradient;
-        tensors.extend([measured.squares.clone(), measured.costs.unwrap_or(measured.squares)]);
-        let numbers = Network::flatten(&tensors).await?;
-        let (gradient, sums) = numbers.split_at(values.nrows());
-        let (squares, costs) = sums.split_at(self.weights.architecture.dim);
-        let cost = costs.iter().sum::<f64>() / (batch.rows() * squares.len()) as f64;
-        Ok(Point { values, cost, gradient: gradient.iter().copied().collect(), squares: squares.to_vec() })
-    }
-
-    async fn iterate(&mut self) -> Result<f64, TrainError> {
-        let t0 = std::time::Instant::now();
-        let penalty = if !self.robust {
-            Penalty::Square
-        } else if knob("CAUCHY", 0.0) > 0.0 {
-            Penalty::Cauchy(self.knee)
-        } else {
-            Penalty::PseudoHuber(self.knee)
-        };
+    /// The damped Gauss–Newton matrix of the mean cost.
+    async fn factorise(&mut self) -> Result<Cholesky, TrainError> {
         let (count, dim) = (self.weights.values.len(), self.weights.architecture.dim);
-        let tiles = ((knob("GROWS", 4.0) * count as f64) as usize)
-            .div_ceil(dim * self.narrow_tiles.tiles()[0].rows());
-        let sample = self.narrow_tiles.window(self.next_tile, tiles);
-        self.next_tile += tiles;
-        let values: Col<f64> = self.weights.values.iter().copied().collect();
-        let gram = download(sample.gram(&self.network(&values), penalty)).await?;
-        let t1 = t0.elapsed();
+        let sample = self.window(&self.narrow_tiles, (ROWS_PER_WEIGHT * count).div_ceil(dim));
+        let mut gram =
+            download(sample.gram(&Network::new(&self.weights, &self.placement), self.penalty)).await?;
         let unit = 2.0 / (sample.rows() * dim) as f64;
-        let mean = unit * gram.iter().step_by(count + 1).sum::<f64>() / count as f64;
-        let lower = loop {
-            let mut matrix = Mat::from_fn(count, count, |row, column| {
-                if row >= column { unit * gram[column * count + row] } else { 0.0 }
-            });
-            matrix.diagonal_mut().column_vector_mut().iter_mut().for_each(|d| *d += self.damping * mean);
-            let par = faer::get_global_parallelism();
-            let mut scratch =
-                MemBuffer::new(factor::cholesky_in_place_scratch::<f64>(count, par, Default::default()));
-            if factor::cholesky_in_place(
-                matrix.as_mut(),
-                Default::default(),
-                par,
-                MemStack::new(&mut scratch),
-                Default::default(),
-            )
-            .is_ok()
+        gram.iter_mut().for_each(|entry| *entry *= unit);
+        let diagonal = gram.iter().step_by(count + 1).sum::<f64>() / count as f64 + f64::MIN_POSITIVE;
+        // Rounding in f32 leaves small negative eigenvalues, which the damping must outweigh.
+        while self.damping < 1e12 {
+            match Cholesky::new(MatRef::from_column_major_slice(&gram, count, count), self.damping * diagonal)
             {
-                break matrix;
-            }
-            self.damping *= 4.0;
-            if self.damping > 1e12 {
-                return Err(TrainError::Overflow);
-            }
-        };
-        let t2 = t0.elapsed();
-        let solve = |vector: &mut Col<f64>| {
-            triangular_solve::solve_lower_triangular_in_place(lower.as_ref(), vector.as_mat_mut(), Par::Seq);
-            triangular_solve::solve_upper_triangular_in_place(
-                lower.transpose(),
-                vector.as_mat_mut(),
-                Par::Seq,
-            );
-        };
-        let all = self.data.train.tiles().len();
-        let n =
-            ((knob("BATCH", 1e9) as usize) / self.data.train.tiles()[0].rows()).next_multiple_of(2).min(all);
-        let batch = if knob("SAME", 0.0) > 0.0 {
-            sample.clone()
-        } else {
-            self.data.train.window(self.scores.len() * n, n)
-        };
-        let mut point = self.visit(&batch, penalty, values).await?;
-        let mut secants = std::mem::take(&mut self.secants);
-        secants.trim(knob("KEEP", 0.0) as usize);
-        let (mut first_gain, mut cuts) = (None, 0);
-        let mut left = knob("INNER", 20.0) as usize;
-        let start_cost = point.cost;
-        'outer: while left > 0 {
-            let mut step = secants.descent(&point.gradient, solve);
-            loop {
-                let slope = point.gradient.transpose() * &step;
-                let next = self.visit(&batch, penalty, &point.values + &step).await?;
-                left = left.saturating_sub(1);
-                let gain = (next.cost - point.cost) / (0.5 * slope);
-                first_gain.get_or_insert(gain);
-                if gain > 1e-3 {
-                    secants.push(step, &next.gradient - &point.gradient);
-                    point = next;
-                    break;
-                }
-                cuts += 1;
-                if left == 0 {
-                    break 'outer;
-                }
-                step *= f64::max(1.0 / (2.0 - gain), 0.1);
+                Some(factor) => return Ok(factor),
+                None => self.damping *= 4.0,
             }
         }
-        self.secants = secants;
-        let gain = first_gain.unwrap_or(0.0);
-        self.damping *= if gain > knob("GOOD", 0.25) { 0.5 } else { knob("UP", 2.0) };
-        self.damping = self.damping.max(knob("MINDAMP", 1e-9));
-        if knob("TRACE", 0.0) > 0.0 && self.scores.len() % knob("TRACE", 0.0) as usize == 0 {
-            eprintln!(
-                "{:.1}s it {} cost {:.2e}->{:.2e} gain {gain:.2} cuts {cuts} damp {:.1e} score {:.2e} gram {:.0?} chol {:.0?} inner {:.0?}",
-                self.clock.elapsed().as_secs_f64(),
-                self.scores.len(),
-                start_cost,
-                point.cost,
-                self.damping,
-                self.scores.last().unwrap(),
-                t1,
-                t2 - t1,
-                t0.elapsed() - t2
-            );
+        Err(TrainError::Overflow)
+    }
+
+    async fn visit(&self, batch: &Batch<B>, values: Col<f64>) -> Result<Point, DeviceError> {
+        let weights = Weights { values: values.iter().copied().collect(), ..self.weights.clone() };
+        let measured = batch.gradient(&Network::new(&weights, &self.placement), self.penalty);
+        let mut tensors = measured.gradient;
+        tensors.push(measured.costs.unwrap_or(measured.squares));
+        let numbers = Network::flatten(&tensors).await?;
+        let (gradient, costs) = numbers.split_at(values.nrows());
+        let cost = costs.iter().sum::<f64>() / (batch.rows() * weights.architecture.dim) as f64;
+        Ok(Point { values, cost, gradient: gradient.iter().copied().collect() })
+    }
+
+    async fn descend(&mut self) -> Result<(), TrainError> {
+        let factor = self.factorise().await?;
+        let batch = self.window(&self.data.train, GRADIENT_PAIRS);
+        let mut point = self.visit(&batch, self.weights.values.iter().copied().collect()).await?;
+        let (mut secants, mut shortened) = (Secants::default(), None);
+        for index in 0..STEPS_PER_EPOCH {
+            let step =
+                shortened.take().unwrap_or_else(|| secants.descent(&point.gradient, |x| factor.solve(x)));
+            let next = self.visit(&batch, &point.values + &step).await?;
+            // The fall of the cost, over the fall that the quadratic model promised.
+            let gain = (next.cost - point.cost) / (0.5 * (point.gradient.transpose() * &step));
+            if index == 0 {
+                self.damping =
+                    (self.damping * if gain > WORST_GAIN { 0.5 } else { 2.0 }).clamp(DAMPING[1], 1e6);
+            }
+            if next.cost < point.cost {
+                secants.push(step, &next.gradient - &point.gradient);
+                point = next;
+            } else {
+                // To the lowest point of the parabola through what is known.
+                shortened = Some(step * f64::max(1.0 / (2.0 - gain), 0.1).min(0.5));
+            }
         }
         self.weights.values = point.values.iter().copied().collect();
-        Ok(self.data.loss(&batch, &point.squares))
+        Ok(())
     }
 }
 
@@ -205,7 +151,7 @@ impl<B: Kernels> Solver for Lm<B> {
     async fn step(&mut self) -> Result<Vec<Losses>, TrainError> {
         let epoch = self.scores.len();
         if epoch > 0 {
-            self.iterate().await?;
+            self.descend().await?;
         }
         let network = Network::new(&self.weights, &self.placement);
         let losses = self.data.losses(&network, epoch).await?;
@@ -213,9 +159,13 @@ impl<B: Kernels> Solver for Lm<B> {
             return Err(TrainError::Overflow);
         }
         let squares = self.data.test.pair_squares(&network).await?;
-        self.knee = knob("KNEE", 4.0) * typical(&squares);
-        let score =
-            if self.robust { typical(&squares) } else { squares.iter().sum::<f64>() / squares.len() as f64 };
+        let score = match &mut self.penalty {
+            Penalty::Square => squares.iter().sum::<f64>() / squares.len() as f64,
+            Penalty::PseudoHuber(knee) => {
+                *knee = KNEE * typical(&squares);
+                *knee
+            }
+        };
         let before = self.scores.last().copied().unwrap_or(f64::INFINITY);
         if score < before {
             self.best = Some((self.weights.clone(), losses));
@@ -225,10 +175,11 @@ impl<B: Kernels> Solver for Lm<B> {
     }
 
     fn is_done(&self) -> bool {
-        let done = self.scores.len();
-        let patience = (done / 4).max(8);
-        self.epochs.is_some_and(|epochs| done > epochs)
-            || (done > patience && self.scores[done - 1] > 0.95 * self.scores[done - 1 - patience])
+        let (done, patience) = (self.scores.len(), (self.scores.len() / 4).max(LEAST_PATIENCE));
+        match self.epochs {
+            Some(epochs) => done > epochs,
+            None => done > patience && self.scores[done - 1] > STALLED * self.scores[done - 1 - patience],
+        }
     }
 
     fn fraction(&self) -> Option<f64> {

@@ -35,6 +35,8 @@ pub enum Method {
     Direct {
         /// Whether to try other length scales when the first does not fit to rounding.
         search: bool,
+        /// The most training points to use.
+        points: Option<usize>,
     },
     /// Levenberg–Marquardt on all weights.
     Lm {
@@ -60,6 +62,14 @@ pub struct AdamSettings {
     pub amsgrad: bool,
     /// The number format.
     pub precision: Precision,
+}
+
+impl Problem {
+    /// The problem with no more than `points` points in each part.
+    pub(crate) fn shortened(&self, points: usize) -> Self {
+        let [train, test] = [&self.train, &self.test].map(|part| part.slice(0..part.len().min(points)));
+        Self { train, test, region: self.region.clone() }
+    }
 }
 
 impl Method {

@@ -1,6 +1,6 @@
 use crate::solver::{Solver, typical};
 use crate::{AdamKernels, Method, Plan, Problem, TrainError, adamw::AdamW, direct::Direct, lm::Lm};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use shnn_loss::Batch;
 use shnn_model::{Cpu, DeviceError, Losses, Network, Placement, Precision, Weights};
 use web_time::Instant;
@@ -11,7 +11,7 @@ const GOOD_ENOUGH: f64 = 1e-9;
 const LONGEST_HISTORY: usize = 1000;
 
 /// One event of a training run.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     /// The solver at work.
     pub solver: &'static str,
@@ -25,7 +25,7 @@ pub struct Progress {
 }
 
 /// Why a run ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ending {
     /// The solver ran its epochs, or the held-out loss stopped falling.
@@ -91,7 +91,10 @@ impl Training {
         device: B::Device,
     ) -> Self {
         let start: Starter = Box::new(move |problem, plan| match plan.method {
-            Method::Direct { search } => Box::new(Direct::new(problem, plan, search)),
+            Method::Direct { search, points: None } => Box::new(Direct::new(problem, plan, search)),
+            Method::Direct { search, points: Some(points) } => {
+                Box::new(Direct::new(&problem.shortened(points), plan, search))
+            }
             Method::Lm { epochs, robust } => {
                 Box::new(Lm::<B>::new(problem, plan, epochs, robust, device.clone()))
             }

@@ -1,1 +1,43 @@
+//! Learn a Hamiltonian from snapshots of motion.
+//!
+//! ```
+//! use shnn::{Order, Settings, Source, System};
+//!
+//! let trained = shnn::train(Source::System(System::Pendulum), &Settings::default())?;
+//! assert!(trained.report.eps_h.is_some_and(|error| error < 1e-6));
+//! let orbit = trained.learned.rollout(&[0.0, 2.5], 10.0, Some(0.1), Order::Auto)?;
+//! assert_eq!(orbit.times.len(), 101);
+//! # Ok::<(), shnn::Error>(())
+//! ```
+//!
+//! This crate joins the others into what the command and the page do, and does no IO.
 
+mod assess;
+mod bake;
+mod error;
+pub mod figures;
+mod job;
+mod learned;
+mod plans;
+mod report;
+mod settings;
+mod source;
+
+pub use assess::{Assessment, OrderRow, Rollouts};
+pub use error::Error;
+pub use job::{Job, Trained, train};
+pub use learned::{Learned, output_times};
+pub use report::Report;
+#[cfg(feature = "clap")]
+pub use settings::one_of;
+pub use settings::{Recipe, Settings, Solver};
+pub use shnn_analysis::Order;
+pub use shnn_data::Pairs;
+pub use shnn_dynamics::{Hamiltonian, Region, Scheme, States, System};
+pub use shnn_model::Model;
+pub use shnn_train::{Ending, Progress};
+pub use source::Source;
+pub use {
+    shnn_analysis as analysis, shnn_data as data, shnn_dynamics as dynamics, shnn_model as model,
+    shnn_plot as plot,
+};

@@ -1,0 +1,182 @@
+//! Lays a figure out, and draws its axes and marks.
+
+use crate::legend::draw_legend;
+use crate::painter::{Drawn, Type, text_width};
+use crate::ticks::{number, ticks};
+use crate::{Area, Colour, Figure, Frame, Grid, Mark, Painter, Point, Shape, Sheet};
+use plotters_backend::{DrawingBackend, text_anchor::HPos};
+
+const TICK_SIZE: f64 = 12.0;
+const LABEL_SIZE: f64 = 13.5;
+const TITLE_SIZE: f64 = 15.0;
+/// The width taken by a colour bar and its numbers.
+const COLOUR_BAR: f64 = 88.0;
+/// A heat map has this many colours, so that neighbouring cells merge into few rectangles.
+const SHADES: f64 = 31.0;
+
+/// Draws `sheet` into `area`: the background, the legend and each figure.
+pub fn draw_sheet<B: DrawingBackend>(
+    painter: &mut Painter<B>,
+    sheet: &Sheet,
+    area: Area,
+) -> Drawn<B, Vec<Frame>> {
+    painter.rectangle(&area, painter.theme.background)?;
+    let top = area.top + draw_legend(painter, &sheet.figures, &area)?;
+    let columns = sheet.columns.max(1);
+    let (width, height) =
+        (area.width() / columns as f64, (area.bottom - top) / sheet.figures.len().div_ceil(columns) as f64);
+    (sheet.figures.iter().enumerate())
+        .map(|(index, figure)| {
+            let (left, top) =
+                (area.left + (index % columns) as f64 * width, top + (index / columns) as f64 * height);
+            draw(painter, figure, Area { left, top, right: left + width, bottom: top + height })
+        })
+        .collect()
+}
+
+/// Draws one figure into `area`, without background or legend.
+pub fn draw<B: DrawingBackend>(painter: &mut Painter<B>, figure: &Figure, area: Area) -> Drawn<B, Frame> {
+    let theme = painter.theme;
+    let (top, bottom) = (area.top + if figure.title.is_empty() { 10.0 } else { 34.0 }, area.bottom - 46.0);
+    let y_ticks = ticks(&figure.y, ((bottom - top) / 55.0).max(2.0));
+    let left =
+        area.left + 36.0 + y_ticks.iter().map(|(_, label)| text_width(label, TICK_SIZE)).fold(0.0, f64::max);
+    let has_heat = figure.marks.iter().any(|mark| matches!(mark.shape, Shape::Heat(_)));
+    let right = area.right - if has_heat { COLOUR_BAR } else { 16.0 };
+    let frame = Frame { area: Area { left, top, right, bottom }, x: figure.x.clone(), y: figure.y.clone() };
+    if right <= left || bottom <= top {
+        return Ok(frame);
+    }
+
+    for (value, label) in ticks(&figure.x, ((right - left) / 75.0).max(2.0)) {
+        let x = frame.to_pixel([value, 0.0])[0];
+        painter.stroke(&[[x, top], [x, bottom]], theme.rule, 0.6, 1.0)?;
+        painter.text(&label, [x, bottom + 12.0], Type::new(TICK_SIZE, theme.muted, HPos::Center))?;
+    }
+    for (value, label) in y_ticks {
+        let y = frame.to_pixel([0.0, value])[1];
+        painter.stroke(&[[left, y], [right, y]], theme.rule, 0.6, 1.0)?;
+        painter.text(&label, [left - 6.0, y], Type::new(TICK_SIZE, theme.muted, HPos::Right))?;
+    }
+    let label = Type::new(LABEL_SIZE, theme.ink, HPos::Center);
+    painter.text(&figure.x.label, [0.5 * (left + right), bottom + 32.0], label)?;
+    painter.text(
+        &figure.y.label,
+        [area.left + 15.0, 0.5 * (top + bottom)],
+        Type { upright: false, ..label },
+    )?;
+    painter.text(&figure.title, [left, top - 14.0], Type::new(TITLE_SIZE, theme.ink, HPos::Left))?;
+    for mark in &figure.marks {
+        draw_mark(painter, mark, &frame)?;
+    }
+    painter.stroke(
+        &[[left, top], [right, top], [right, bottom], [left, bottom], [left, top]],
+        theme.muted,
+        0.55,
+        1.0,
+    )?;
+    Ok(frame)
+}
+
+fn draw_mark<B: DrawingBackend>(painter: &mut Painter<B>, mark: &Mark, frame: &Frame) -> Drawn<B> {
+    let colour = painter.theme.colour(mark.role);
+    let pixels =
+        |points: &[Point]| -> Vec<Point> { points.iter().map(|&point| frame.to_pixel(point)).collect() };
+    match &mark.shape {
+        Shape::Lines(paths, weight) => {
+            paths.iter().try_for_each(|path| painter.line(&pixels(path), mark.role, *weight, &frame.area))
+        }
+        Shape::Dots(points, radius) => {
+            let mut visible = pixels(points).into_iter().filter(|&pixel| frame.area.contains(pixel));
+            visible.try_for_each(|pixel| painter.dot(pixel, *radius, colour, 1.0))
+        }
+        Shape::Band(edges) => {
+            // On a logarithmic axis, an edge at or below zero goes to the bottom.
+            let corner = |x: f64, y: f64| frame.area.clamp(frame.to_pixel([x, y.max(frame.y.range[0])]));
+            let lower = edges.iter().map(|&[x, low, _]| corner(x, low));
+            let outline: Vec<_> =
+                lower.chain(edges.iter().rev().map(|&[x, _, high]| corner(x, high))).collect();
+            painter.fill(&outline, colour, 0.16)
+        }
+        Shape::Arrows(arrows) => draw_arrows(painter, arrows, frame, colour),
+        Shape::Heat(grid) => draw_heat(painter, grid, frame),
+        Shape::Note(point) => {
+            painter.text(&mark.label, frame.to_pixel(*point), Type::new(TICK_SIZE, colour, HPos::Left))
+        }
+    }
+}
+
+fn draw_arrows<B: DrawingBackend>(
+    painter: &mut Painter<B>,
+    arrows: &[[Point; 2]],
+    frame: &Frame,
+    colour: Colour,
+) -> Drawn<B> {
+    let in_pixels = |&[at, [dx, dy]]: &[Point; 2]| {
+        let (from, to) = (frame.to_pixel(at), frame.to_pixel([at[0] + dx, at[1] + dy]));
+        (from, [to[0] - from[0], to[1] - from[1]], (to[0] - from[0]).hypot(to[1] - from[1]))
+    };
+    let longest = arrows.iter().map(|arrow| in_pixels(arrow).2).fold(0.0, f64::max);
+    let spacing = frame.area.width().min(frame.area.height()) / (arrows.len() as f64).sqrt();
+    for (at, vector, length) in arrows.iter().map(in_pixels).filter(|arrow| arrow.2 > 1e-3 * longest) {
+        // The root keeps slow parts of the field visible.
+        let scale = 0.75 * spacing * (length / longest).sqrt() / length;
+        arrow(painter, at, vector.map(|part| part * scale), colour)?;
+    }
+    Ok(())
+}
+
+/// An arrow with its middle at `at`.
+pub(crate) fn arrow<B: DrawingBackend>(
+    painter: &mut Painter<B>,
+    at: Point,
+    [dx, dy]: Point,
+    colour: Colour,
+) -> Drawn<B> {
+    let head = (4.5 / dx.hypot(dy)).min(0.45);
+    let place =
+        |along: f64, across: f64| [at[0] + along * dx - across * dy, at[1] + along * dy + across * dx];
+    let tip = place(0.5, 0.0);
+    let path = [place(-0.5, 0.0), tip, place(0.5 - head, 0.5 * head), tip, place(0.5 - head, -0.5 * head)];
+    painter.stroke(&path, colour, 0.5, 1.0)
+}
+
+fn draw_heat<B: DrawingBackend>(painter: &mut Painter<B>, grid: &Grid, frame: &Frame) -> Drawn<B> {
+    // The few wild values at the edge of the data would otherwise leave the rest one colour.
+    let mut sizes: Vec<_> =
+        grid.values.iter().map(|value| value.abs()).filter(|size| size.is_finite()).collect();
+    sizes.sort_by(f64::total_cmp);
+    let typical = sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(1.0).max(1e-300);
+    let unit = 10f64.powf(typical.log10().floor());
+    let limit = (typical / unit).ceil() * unit;
+    let shade = |value: f64| {
+        value.is_finite().then(|| (SHADES * (0.5 + 0.5 * value / limit)).clamp(0.0, SHADES - 1.0) as usize)
+    };
+    let colour =
+        |shade: usize| colorous::RED_BLUE.eval_continuous(1.0 - (shade as f64 + 0.5) / SHADES).as_tuple();
+
+    // Later cells overlap earlier ones, which hides the seams that smoothing would leave.
+    for (row, values) in grid.values.chunks(grid.size).enumerate() {
+        let mut column = 0.0;
+        for run in values.chunk_by(|a, b| shade(*a) == shade(*b)) {
+            let corner = |column: f64, row: f64| frame.to_pixel(grid.point([column - 0.5, row - 0.5]));
+            let [left, bottom] = frame.area.clamp(corner(column, row as f64));
+            column += run.len() as f64;
+            let [right, top] = corner(column, row as f64 + 1.0);
+            let [right, top] = frame.area.clamp([right + 1.0, top - 1.0]);
+            shade(run[0]).map_or(Ok(()), |shade| {
+                painter.rectangle(&Area { left, top, right, bottom }, colour(shade))
+            })?;
+        }
+    }
+    let Area { top, bottom, right, .. } = frame.area;
+    for shade in 0..SHADES as usize {
+        let bottom = bottom - shade as f64 / SHADES * (bottom - top);
+        painter.rectangle(&Area { left: right + 10.0, top, right: right + 22.0, bottom }, colour(shade))?;
+    }
+    let numbers = [(limit, top + 6.0), (0.0, 0.5 * (top + bottom)), (-limit, bottom - 6.0)];
+    let style = Type::new(TICK_SIZE, painter.theme.muted, HPos::Left);
+    numbers
+        .into_iter()
+        .try_for_each(|(value, y)| painter.text(&number(value, unit), [right + 27.0, y], style))
+}

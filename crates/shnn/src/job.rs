@@ -1,0 +1,186 @@
+use crate::plans::Brief;
+use crate::{Error, Hamiltonian, Learned, Model, Pairs, Progress, Report, Settings, Source};
+use shnn_loss::Regression;
+use shnn_model::{Cpu, Details, Losses, Provenance};
+use shnn_train::{Outcome, Problem, Training};
+use std::sync::Arc;
+
+/// The training pairs that a job keeps for figures.
+const SHOWN_PAIRS: usize = 400;
+
+/// A model, and the summary of its training.
+pub struct Trained {
+    /// The model.
+    pub learned: Learned,
+    /// The summary.
+    pub report: Report,
+}
+
+/// Trains to the end. For progress, pausing or stopping, use a [`Job`].
+pub fn train(source: Source, settings: &Settings) -> Result<Trained, Error> {
+    Job::new(source, settings)?.run()
+}
+
+/// A training run. It works only while [`Job::next`] is awaited, so it can be paused, resumed
+/// and stopped between any two events.
+pub struct Job {
+    training: Training,
+    /// With the automatic choices filled in.
+    settings: Settings,
+    details: Details,
+    truth: Option<Arc<dyn Hamiltonian>>,
+    shown_pairs: Pairs,
+    pairs: usize,
+    /// The loss of a network that is zero.
+    mean_square: f64,
+    notes: Vec<String>,
+}
+
+impl Job {
+    /// Makes the data, and prepares to train from random weights.
+    pub fn new(source: Source, settings: &Settings) -> Result<Self, Error> {
+        Self::prepare(source, settings.clone(), None)
+    }
+
+    /// Prepares to go on from the weights of `model`, with its settings where these are silent.
+    pub fn resume(source: Source, settings: &Settings, model: Model) -> Result<Self, Error> {
+        let Some(scheme) = model.scheme else {
+            return Err(Error::Conflict(
+                "a corrected model cannot be resumed. Resume the model that it came from".into(),
+            ));
+        };
+        let earlier = model
+            .details
+            .training
+            .as_ref()
+            .and_then(|training| serde_json::from_value(training.settings.clone()).ok());
+        let mut earlier: Settings = earlier.unwrap_or_default();
+        if matches!(source, Source::Pairs(_)) {
+            earlier.samples = None;
+        }
+        let mut settings = settings.resuming(earlier);
+        settings.h.get_or_insert(model.h);
+        let shape = &model.weights.architecture;
+        let other_system = matches!((&source, &model.details.system), (Source::System(given), Some(name)) if given.to_string() != *name);
+        let differences = [
+            ("system", other_system || source.dim() != shape.dim),
+            ("h", (source.h(&settings) / model.h - 1.0).abs() > 1e-6),
+            ("scheme", *settings.scheme.get_or_insert(scheme) != scheme),
+            ("number of layers", settings.layers.is_some_and(|layers| layers != shape.widths.len())),
+            ("width", settings.width.is_some_and(|width| width != shape.widest())),
+            ("choice of angles", settings.raw_angles && !shape.angles.is_empty()),
+        ];
+        if let Some((name, _)) = differences.into_iter().find(|(_, differs)| *differs) {
+            return Err(Error::Conflict(format!(
+                "the model to resume has another {name}. Leave that as it was, or train afresh"
+            )));
+        }
+        settings.raw_angles = shape.angles.is_empty();
+        if settings.angles.is_empty() {
+            settings.angles = shape.angles.iter().map(|angle| format!("q{}", angle + 1)).collect();
+        }
+        Self::prepare(source, settings, Some(model))
+    }
+
+    fn prepare(source: Source, mut settings: Settings, resumed: Option<Model>) -> Result<Self, Error> {
+        settings.check()?;
+        let (start, earlier) = resumed.map(|model| (model.weights, model.details.training)).unzip();
+        let system = if let Source::System(system) = source { Some(system) } else { None };
+        let named_angles = source.angles(&settings)?;
+        let angles = match &start {
+            Some(start) => start.architecture.angles.clone(),
+            None if settings.raw_angles || settings.recipe.is_some() => Vec::new(),
+            None => named_angles,
+        };
+        let (h, truth) = (source.h(&settings), source.truth());
+        let is_plain = system.is_some() && settings.noise.is_none_or(|sigma| sigma == 0.0);
+        let brief = Brief { settings: &settings, dim: source.dim(), h, angles, is_plain, start };
+        let (plans, time_limit, notes) = (brief.plans()?, brief.time_limit(), brief.notes());
+        let count = if truth.is_some() { brief.samples() } else { settings.samples.unwrap_or(usize::MAX) };
+        let (pairs, region) = source.dataset(&settings, count, &brief.angles)?;
+
+        (settings.h, settings.samples) = (Some(h), Some(pairs.len()));
+        let scheme = *settings.scheme.get_or_insert_default();
+        let (train, test) = pairs.split(*settings.seed.get_or_insert(0));
+        let problem = Problem {
+            train: Regression::from_pairs(&train, scheme),
+            test: Regression::from_pairs(&test, scheme),
+            region,
+        };
+        let (system, region) = (system.map(|system| system.to_string()), Some(problem.region.clone()));
+        Ok(Self {
+            details: Details { system, region, training: earlier.flatten(), ..Details::default() },
+            shown_pairs: Pairs {
+                h,
+                starts: train.starts.thinned(SHOWN_PAIRS),
+                ends: train.ends.thinned(SHOWN_PAIRS),
+            },
+            pairs: pairs.len(),
+            mean_square: problem.test.mean_square(),
+            training: Training::new::<Cpu>(problem, plans, time_limit, Default::default()),
+            settings,
+            truth,
+            notes,
+        })
+    }
+
+    /// Some of the training pairs.
+    pub fn sample_of_pairs(&self) -> &Pairs {
+        &self.shown_pairs
+    }
+
+    /// Works for a short while and reports. `None` means that training has ended.
+    pub async fn next(&mut self) -> Result<Option<Progress>, Error> {
+        Ok(self.training.next().await?)
+    }
+
+    /// Trains to the end.
+    pub fn run(mut self) -> Result<Trained, Error> {
+        pollster::block_on(async {
+            while self.next().await?.is_some() {}
+            self.result().await
+        })
+    }
+
+    /// The best model so far, without the cost of measuring it. Training can go on afterwards.
+    pub async fn best(&self) -> Result<Learned, Error> {
+        Ok(self.learned(&self.outcome().await?))
+    }
+
+    /// The best model so far, with its report. Training can go on afterwards.
+    pub async fn result(&self) -> Result<Trained, Error> {
+        let outcome = self.outcome().await?;
+        let learned = self.learned(&outcome);
+        let mut report = Report::new(&learned, &outcome, self.pairs, self.mean_square)?;
+        report.warnings.extend(self.notes.iter().cloned());
+        Ok(Trained { learned, report })
+    }
+
+    async fn outcome(&self) -> Result<Outcome, Error> {
+        self.training.outcome().await?.ok_or(Error::NotStarted)
+    }
+
+    fn learned(&self, outcome: &Outcome) -> Learned {
+        let settings = Settings { solver: outcome.method.name().parse().ok(), ..self.settings.clone() };
+        let earlier = self.details.training.as_ref();
+        let before = earlier.map_or(0, |earlier| earlier.epochs);
+        let later = |losses: &Losses| Losses { epoch: before.saturating_add(losses.epoch), ..*losses };
+        let earlier_history = earlier.into_iter().flat_map(|earlier| earlier.history.iter().copied());
+        let training = Provenance {
+            settings: serde_json::to_value(&settings).expect("settings have only string keys"),
+            solver: outcome.method.name().into(),
+            device: "cpu".into(),
+            epochs: before.saturating_add(outcome.epochs),
+            best: later(&outcome.losses),
+            history: earlier_history.chain(outcome.history.iter().map(later)).collect(),
+        };
+        let details = Details { training: Some(training), ..self.details.clone() };
+        let model = Model {
+            weights: outcome.weights.clone(),
+            scheme: settings.scheme,
+            h: self.shown_pairs.h,
+            details,
+        };
+        Learned::with_truth(model, self.truth.clone())
+    }
+}

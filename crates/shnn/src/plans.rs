@@ -1,0 +1,154 @@
+//! Turns settings into solvers and sizes: the automatic choices, and the paper's recipe.
+
+use crate::{Error, Scheme, Settings, Solver};
+use shnn_model::{Architecture, Precision, Weights};
+use shnn_train::{AdamSettings, Method, Plan};
+
+/// `auto` gives `lm` no more weights than this: its cost grows as their cube.
+const AUTO_LM_WEIGHTS: usize = 6_000;
+/// `lm` holds some 20 bytes for each pair of weights, which is 2 GB here.
+const MAX_LM_WEIGHTS: usize = 10_000;
+/// With measuring, a default run then ends within a minute.
+const DEFAULT_TIME_LIMIT: f64 = 50.0;
+/// A resumed AdamW run has lost its moments, so its first steps are full-sized in every weight.
+const RESUME_WARM_UP: usize = 100;
+
+/// What is known about a run before its data are made.
+pub(crate) struct Brief<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) dim: usize,
+    pub(crate) h: f64,
+    /// The angles that are fed as sine and cosine.
+    pub(crate) angles: Vec<usize>,
+    /// Whether these are noiseless pairs of a built-in system, which need no search for a length scale.
+    pub(crate) is_plain: bool,
+    pub(crate) start: Option<Weights>,
+}
+
+/// Layers, width and pairs.
+type Size = (usize, usize, usize);
+
+impl Brief<'_> {
+    fn paper_size(&self) -> Size {
+        match (self.dim, self.h) {
+            (2, 0.15..) => (2, 200, 2_000),
+            (2, 0.075..) => (3, 200, 4_000),
+            (2, _) => (4, 200, 10_000),
+            (_, 0.15..) => (3, 400, 100_000),
+            _ => (4, 600, 100_000),
+        }
+    }
+
+    fn default_size(&self, solver: Solver) -> Size {
+        match (solver, self.dim) {
+            _ if self.settings.recipe.is_some() => self.paper_size(),
+            (Solver::AdamW, 2) => (2, 200, 2_000),
+            (Solver::AdamW, _) => (3, 200, 20_000),
+            (Solver::Lm, 2) => (2, 20, 2_000),
+            (Solver::Lm, 4 | 6) => (3, 32, 40_000),
+            // With many coordinates, the weights go furthest in one wide layer.
+            (Solver::Lm, dim) => (1, 2_400 / (dim + 2), 20_000),
+            (_, 2) => (1, 200, 2_000),
+            _ => (1, 500, 5_000),
+        }
+    }
+
+    fn architecture(&self, solver: Solver) -> Architecture {
+        if let Some(start) = &self.start {
+            return start.architecture.clone();
+        }
+        let (layers, width, _) = self.default_size(solver);
+        let widths = vec![self.settings.width.unwrap_or(width); self.settings.layers.unwrap_or(layers)];
+        Architecture { dim: self.dim, angles: self.angles.clone(), widths }
+    }
+
+    /// The solvers to try, in order.
+    fn solvers(&self) -> Vec<Solver> {
+        let settings = self.settings;
+        let layers = self.start.as_ref().map(|start| start.architecture.widths.len()).or(settings.layers);
+        let lm_fits = self.architecture(Solver::Lm).parameter_count() <= AUTO_LM_WEIGHTS;
+        let iterative = if lm_fits { Solver::Lm } else { Solver::AdamW };
+        match settings.solver.unwrap_or_default() {
+            Solver::Auto if settings.recipe.is_some() || settings.learning_rate.is_some() => {
+                vec![Solver::AdamW]
+            }
+            Solver::Auto if settings.epochs.is_some() || layers > Some(1) => vec![iterative],
+            Solver::Auto if self.dim == 2 || !lm_fits => vec![Solver::Direct],
+            // Random units cannot fill more dimensions than four.
+            Solver::Auto if self.dim == 4 => vec![Solver::Direct, Solver::Lm],
+            Solver::Auto => vec![Solver::Lm],
+            chosen => vec![chosen],
+        }
+    }
+
+    /// The number of pairs to simulate.
+    pub(crate) fn samples(&self) -> usize {
+        let wanted = |solver| match solver {
+            Solver::Direct => self.default_size(solver).2.max(6 * self.architecture(solver).widest()),
+            _ => self.default_size(solver).2,
+        };
+        self.settings.samples.unwrap_or_else(|| self.solvers().into_iter().map(wanted).max().unwrap_or(0))
+    }
+
+    pub(crate) fn time_limit(&self) -> Option<f64> {
+        let is_open_ended = self.settings.epochs.is_none() && self.solvers().contains(&Solver::Lm);
+        self.settings.time_limit.or(is_open_ended.then_some(DEFAULT_TIME_LIMIT))
+    }
+
+    /// Settings that the chosen solver has no use for.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let (settings, solver) = (self.settings, self.solvers()[0]);
+        let unused = [
+            ("learning rate", settings.learning_rate.is_some() && solver != Solver::AdamW),
+            ("number of epochs", settings.epochs.is_some() && solver == Solver::Direct),
+        ];
+        let unused = unused.into_iter().filter(|(_, is_unused)| *is_unused);
+        unused
+            .map(|(name, _)| format!("the {solver} solver has no {name}, so that setting was not used"))
+            .collect()
+    }
+
+    pub(crate) fn plans(&self) -> Result<Vec<Plan>, Error> {
+        let solvers = self.solvers();
+        solvers.iter().map(|&solver| self.plan(solver, solvers.last() == Some(&solver))).collect()
+    }
+
+    fn plan(&self, solver: Solver, is_last: bool) -> Result<Plan, Error> {
+        let (settings, architecture) = (self.settings, self.architecture(solver));
+        if let Some(limit) = architecture.broken_limit() {
+            return Err(Error::Conflict(format!("{limit}. Choose a smaller network")));
+        }
+        if settings.recipe.is_some() && solver != Solver::AdamW {
+            return Err(Error::Conflict(format!(
+                "the paper's recipe uses adamw, not {solver}. Choose one of the two"
+            )));
+        }
+        let method = match solver {
+            Solver::Lm if architecture.parameter_count() > MAX_LM_WEIGHTS => {
+                let count = architecture.parameter_count();
+                let limit =
+                    format!("lm takes at most {MAX_LM_WEIGHTS} weights, and this network has {count}");
+                return Err(Error::Conflict(format!("{limit}. Choose a smaller network, or adamw")));
+            }
+            // The plain HNN fits no pair exactly, and is by definition the least-squares answer.
+            Solver::Lm => Method::Lm {
+                epochs: settings.epochs,
+                robust: settings.scheme.is_none_or(Scheme::is_symplectic),
+            },
+            Solver::AdamW => Method::AdamW(AdamSettings {
+                epochs: settings.epochs.unwrap_or(5_000),
+                rate: settings.learning_rate.unwrap_or(1e-3),
+                warm_up: if self.start.is_some() { RESUME_WARM_UP } else { 0 },
+                amsgrad: settings.recipe.is_some(),
+                precision: self.start.as_ref().map_or(Precision::F32, |start| start.precision),
+            }),
+            Solver::Direct | Solver::Auto => Method::Direct {
+                search: is_last && !(self.is_plain && self.dim == 2),
+                // A first try must be quick, and its accuracy does not depend on more points.
+                points: (!is_last).then(|| 5 * architecture.widest()),
+            },
+        };
+        let (seed, scaled) = (settings.seed.unwrap_or(0), settings.recipe.is_none());
+        Ok(Plan { architecture, method, seed, start: self.start.clone(), scaled })
+    }
+}

@@ -1,0 +1,84 @@
+use crate::{Ending, Error, Learned, Order};
+use serde::{Deserialize, Serialize};
+use shnn_train::Outcome;
+
+/// A held-out loss above this share of a zero network's is a poor fit.
+const POOR_FIT: f64 = 0.02;
+
+/// The summary of a training run: what `shnn train --json` prints.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct Report {
+    /// The mean squared error of the field on the training pairs.
+    pub train_loss: f64,
+    /// The same on the held-out pairs.
+    pub test_loss: f64,
+    /// The automatic order of correction.
+    pub order: usize,
+    /// The mean error of H at that order, where the true H is known.
+    pub eps_h: Option<f64>,
+    /// The estimated error from cutting the correction's series.
+    pub truncation_error: Option<f64>,
+    /// The solver that made the weights.
+    pub solver: String,
+    /// Where it ran.
+    pub device: String,
+    /// The epochs that it ran.
+    pub epochs: usize,
+    /// The solvers' time alone.
+    pub seconds: f64,
+    /// Why it ended.
+    #[cfg_attr(feature = "typescript", tsify(type = r#""finished" | "time-limit" | "stopped""#))]
+    pub ending: Ending,
+    /// The number of pairs, those held out included.
+    pub samples: usize,
+    /// The units of each layer.
+    pub widths: Vec<usize>,
+    /// What the user should know before trusting the model.
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    pub(crate) fn new(
+        learned: &Learned,
+        outcome: &Outcome,
+        samples: usize,
+        mean_square: f64,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            train_loss: outcome.losses.train,
+            test_loss: outcome.losses.test,
+            order: learned.order(Order::Auto)?,
+            eps_h: learned.energy_error(Order::Auto)?.map(|error| error.mean),
+            truncation_error: learned.order_choice().truncation_error(),
+            solver: outcome.method.name().into(),
+            device: "cpu".into(),
+            epochs: outcome.epochs,
+            seconds: outcome.seconds,
+            ending: outcome.ending,
+            samples,
+            widths: outcome.weights.architecture.widths.clone(),
+            warnings: poor_fit(learned, outcome, outcome.losses.test / mean_square).into_iter().collect(),
+        })
+    }
+}
+
+fn poor_fit(learned: &Learned, outcome: &Outcome, unexplained: f64) -> Option<String> {
+    let model = learned.model();
+    let remedy = match model.scheme {
+        Some(scheme) if !scheme.is_symplectic() => {
+            "No Hamiltonian fits forward Euler: use midpoint, or a smaller h".into()
+        }
+        _ if outcome.ending == Ending::Stopped => return None,
+        _ => format!(
+            "A smaller h than {} is needed, unless the data are noisy or training was too short",
+            model.h
+        ),
+    };
+    (unexplained > POOR_FIT).then(|| {
+        format!(
+            "the fit is poor: it leaves {:.0}% of the held-out motion unexplained. {remedy}",
+            100.0 * unexplained.sqrt()
+        )
+    })
+}

@@ -1,1 +1,69 @@
-fn main() {}
+//! The `shnn` command: arguments, files and messages.
+
+mod commands;
+mod failure;
+mod files;
+mod image;
+mod reproduce;
+
+use clap::{CommandFactory, Parser};
+use commands::{correct, data, energy, eval, plot, rollout, train};
+use failure::Failure;
+use std::process::ExitCode;
+
+/// The system's allocator returns each freed tile to the kernel, which costs 40% of an epoch.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const EXAMPLES: &str = "Examples:
+  shnn train pendulum -o pendulum.safetensors
+  shnn eval pendulum.safetensors
+  shnn rollout pendulum.safetensors --from 0,2.5 --duration 100
+  shnn plot pendulum.safetensors --view level-sets -o levels.png
+  shnn reproduce -o paper";
+
+/// Learn a Hamiltonian from snapshots of motion
+#[derive(Parser)]
+#[command(name = "shnn", version, after_help = EXAMPLES)]
+enum Command {
+    /// Train a model on a built-in system or on a table
+    Train(Box<train::Args>),
+    /// Measure a model: losses, the error of H at each order, and orbits
+    Eval(eval::Args),
+    /// Print H and its field at the points of a table
+    Energy(energy::Args),
+    /// Print an orbit of a model
+    Rollout(rollout::Args),
+    /// Bake the correction into a plain network
+    Correct(correct::Args),
+    /// Write pairs of snapshots of a built-in system
+    Data(data::Args),
+    /// Draw a figure of a model, as SVG or PNG
+    Plot(plot::Args),
+    /// Regenerate the paper's figures, and compare the results
+    Reproduce(reproduce::Args),
+    /// Print the completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Train(args) => train::run(*args),
+        Command::Eval(args) => eval::run(args),
+        Command::Energy(args) => energy::run(args),
+        Command::Rollout(args) => rollout::run(args),
+        Command::Correct(args) => correct::run(args),
+        Command::Data(args) => data::run(args),
+        Command::Plot(args) => plot::run(args),
+        Command::Reproduce(args) => reproduce::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "shnn", &mut script);
+            files::print(|out| out.write_all(&script))
+        }
+    };
+    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

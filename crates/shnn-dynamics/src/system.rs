@@ -38,6 +38,16 @@ pub enum System {
 }
 
 impl System {
+    /// Every built-in system.
+    pub fn all() -> &'static [Self] {
+        <Self as strum::VariantArray>::VARIANTS
+    }
+
+    /// Their names.
+    pub fn names() -> &'static [&'static str] {
+        <Self as strum::VariantNames>::VARIANTS
+    }
+
     /// The time between snapshots, unless the user chooses another.
     pub fn default_h(self) -> f64 {
         match self {

@@ -1,0 +1,52 @@
+use super::{ModelArgs, coordinate};
+use crate::failure::{Failure, Outcome};
+use crate::files::Output;
+use crate::image;
+use shnn::figures::{View, ViewOptions, view};
+use shnn::one_of;
+use std::path::PathBuf;
+
+const SIZE: [u32; 2] = [760, 620];
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The figure
+    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of::<View>())]
+    view: View,
+    /// The file to write: .svg, .png, or .csv for the figure's numbers
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The coordinates across and up, such as q1,q2 (default: the first position and momentum)
+    #[arg(long, value_name = "X,Y", value_delimiter = ',')]
+    axes: Option<Vec<String>>,
+    /// A state that the slice goes through (default: the middle of the data)
+    #[arg(long, value_name = "P,Q", allow_hyphen_values = true, value_delimiter = ',', value_parser = coordinate)]
+    through: Option<Vec<f64>>,
+    /// Where the orbits start
+    #[arg(long, value_name = "P,Q", allow_hyphen_values = true, value_delimiter = ',', value_parser = coordinate)]
+    from: Option<Vec<f64>>,
+    /// How long the orbits last (default: 50 times the model's h)
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    duration: Option<f64>,
+}
+
+pub fn run(Args { model, view: name, output, axes, through, from, duration }: Args) -> Outcome {
+    let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if !["svg", "png", "csv"].contains(&extension.as_str()) {
+        return Err(Failure::in_file(&output, "has no known format. End the name in .svg, .png or .csv"));
+    }
+    let output = Output::new(&output)?;
+    let sheet = view(
+        &model.open()?,
+        name,
+        &ViewOptions { order: model.order, axes, through, start: from, duration },
+    )?
+    .into();
+    output.write(&match extension.as_str() {
+        "svg" => image::svg(&sheet, SIZE).into(),
+        "png" => image::png(&sheet, SIZE)?,
+        _ => sheet.to_csv().into(),
+    })
+}

@@ -1,9 +1,9 @@
 //! Lays a figure out, and draws its axes and marks.
 
 use crate::legend::draw_legend;
-use crate::painter::{Drawn, Type, text_width};
+use crate::painter::{Drawn, GHOST, Type, text_width};
 use crate::ticks::{number, ticks};
-use crate::{Area, Colour, Figure, Frame, Grid, Mark, Painter, Point, Shape, Sheet};
+use crate::{Area, Colour, Figure, Frame, Grid, Mark, Painter, Point, Role, Shape, Sheet};
 use plotters_backend::{DrawingBackend, text_anchor::HPos};
 
 const TICK_SIZE: f64 = 12.0;
@@ -36,6 +36,10 @@ pub fn draw_sheet<B: DrawingBackend>(
 
 /// Draws one figure into `area`, without background or legend.
 pub fn draw<B: DrawingBackend>(painter: &mut Painter<B>, figure: &Figure, area: Area) -> Drawn<B, Frame> {
+    if figure.is_diagram() {
+        let frame = Frame::undistorted(area, &figure.x, &figure.y);
+        return draw_marks(painter, &figure.marks, &frame).map(|()| frame);
+    }
     let theme = painter.theme;
     let (top, bottom) = (area.top + if figure.title.is_empty() { 10.0 } else { 34.0 }, area.bottom - 46.0);
     let y_ticks = ticks(&figure.y, ((bottom - top) / 55.0).max(2.0));
@@ -66,9 +70,7 @@ pub fn draw<B: DrawingBackend>(painter: &mut Painter<B>, figure: &Figure, area: 
         Type { upright: false, ..label },
     )?;
     painter.text(&figure.title, [left, top - 14.0], Type::new(TITLE_SIZE, theme.ink, HPos::Left))?;
-    for mark in &figure.marks {
-        draw_mark(painter, mark, &frame)?;
-    }
+    draw_marks(painter, &figure.marks, &frame)?;
     painter.stroke(
         &[[left, top], [right, top], [right, bottom], [left, bottom], [left, top]],
         theme.muted,
@@ -76,6 +78,11 @@ pub fn draw<B: DrawingBackend>(painter: &mut Painter<B>, figure: &Figure, area: 
         1.0,
     )?;
     Ok(frame)
+}
+
+/// Draws `marks` on axes that are already there.
+pub fn draw_marks<B: DrawingBackend>(painter: &mut Painter<B>, marks: &[Mark], frame: &Frame) -> Drawn<B> {
+    marks.iter().try_for_each(|mark| draw_mark(painter, mark, frame))
 }
 
 fn draw_mark<B: DrawingBackend>(painter: &mut Painter<B>, mark: &Mark, frame: &Frame) -> Drawn<B> {
@@ -88,7 +95,8 @@ fn draw_mark<B: DrawingBackend>(painter: &mut Painter<B>, mark: &Mark, frame: &F
         }
         Shape::Dots(points, radius) => {
             let mut visible = pixels(points).into_iter().filter(|&pixel| frame.area.contains(pixel));
-            visible.try_for_each(|pixel| painter.dot(pixel, *radius, colour, 1.0))
+            let alpha = if mark.role == Role::Truth { GHOST } else { 1.0 };
+            visible.try_for_each(|pixel| painter.dot(pixel, *radius, colour, alpha))
         }
         Shape::Band(edges) => {
             // On a logarithmic axis, an edge at or below zero goes to the bottom.

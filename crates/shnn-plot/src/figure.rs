@@ -76,6 +76,13 @@ pub enum Shape {
     Note(Point),
 }
 
+impl Figure {
+    /// Whether it pictures a thing and plots nothing. Its axes have no labels, and are not drawn.
+    pub fn is_diagram(&self) -> bool {
+        self.x.label.is_empty() && self.y.label.is_empty()
+    }
+}
+
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>, range: [f64; 2]) -> Self {

@@ -49,6 +49,16 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The largest frame in the middle of `area` on which a unit is equally long across and up.
+    pub(crate) fn undistorted(area: Area, x: &Axis, y: &Axis) -> Self {
+        let [wide, high] = [x, y].map(|axis| axis.range[1] - axis.range[0]);
+        let unit = f64::min(area.width() / wide, area.height() / high);
+        let left = area.left + 0.5 * (area.width() - unit * wide);
+        let top = area.top + 0.5 * (area.height() - unit * high);
+        let area = Area { left, top, right: left + unit * wide, bottom: top + unit * high };
+        Self { area, x: x.clone(), y: y.clone() }
+    }
+
     /// The pixel of a point.
     pub fn to_pixel(&self, [x, y]: Point) -> Point {
         [

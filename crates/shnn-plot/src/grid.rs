@@ -46,6 +46,19 @@ impl Grid {
         Self { extent: self.extent, size, values: pass(&pass(&self.values)) }
     }
 
+    /// The value at `point`, by cubic interpolation.
+    pub fn value_at(&self, point: Point) -> f64 {
+        let [(column, across), (row, up)] = [0, 1].map(|axis| {
+            let [low, high] = self.extent[axis];
+            self.cubic_stencil((point[axis] - low) / (high - low) * (self.size - 1) as f64)
+        });
+        let term = |index: usize| {
+            let (i, j) = (index % 4, index / 4);
+            across[i] * up[j] * self.values[(row + j) * self.size + column + i]
+        };
+        (0..16).map(term).sum()
+    }
+
     /// The first of the four nearest nodes, and their Lagrange weights.
     fn cubic_stencil(&self, place: f64) -> (usize, [f64; 4]) {
         let first = (place as usize).saturating_sub(1).min(self.size - 4);

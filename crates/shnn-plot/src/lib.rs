@@ -11,7 +11,7 @@ mod svg;
 mod theme;
 mod ticks;
 
-pub use draw::{draw, draw_sheet};
+pub use draw::{draw, draw_marks, draw_sheet};
 pub use figure::{Axis, Figure, Mark, Point, Shape, Sheet, Weight};
 pub use frame::{Area, Frame};
 pub use grid::Grid;

@@ -11,6 +11,9 @@ use plotters_backend::{
 /// transform, and an SVG by its view box.
 pub const SUBPIXELS: f64 = 16.0;
 
+/// The opacity of the true system's orbits and dots.
+pub(crate) const GHOST: f64 = 0.24;
+
 pub(crate) type Drawn<B, T = ()> = Result<T, DrawingErrorKind<<B as DrawingBackend>::ErrorType>>;
 
 /// A back end with a theme.
@@ -113,7 +116,7 @@ impl<'a, B: DrawingBackend> Painter<'a, B> {
     pub fn line(&mut self, path: &[Point], role: Role, weight: Weight, area: &Area) -> Drawn<B> {
         let (width, alpha) = match (role, weight) {
             // The truth is a broad, pale track, so that a learned line on top of it hides nothing.
-            (Role::Truth, Weight::Bold) => (6.0, 0.24),
+            (Role::Truth, Weight::Bold) => (6.0, GHOST),
             (Role::Truth, _) => (4.0, 0.15),
             (_, Weight::Bold) => (2.0, 1.0),
             (_, Weight::Thin) => (1.25, 1.0),

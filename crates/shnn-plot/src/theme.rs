@@ -22,6 +22,8 @@ pub enum Role {
     Midpoint,
     /// Its correction.
     MidpointCorrected,
+    /// A network for the field, with no Hamiltonian.
+    Unstructured,
     /// Fields, data and reference slopes.
     Guide,
 }
@@ -39,6 +41,8 @@ pub struct Theme {
     pub rule: Colour,
     /// A CSS font family.
     pub font: String,
+    /// Colours that replace the usual ones of some roles.
+    pub methods: Vec<(Role, Colour)>,
 }
 
 impl Theme {
@@ -51,6 +55,7 @@ impl Theme {
             muted: (98, 106, 117),
             rule: (225, 228, 233),
             font,
+            methods: Vec::new(),
         }
     }
 
@@ -67,10 +72,14 @@ impl Theme {
 
     /// The colour of a role.
     pub fn colour(&self, role: Role) -> Colour {
+        if let Some((_, chosen)) = self.methods.iter().find(|(method, _)| *method == role) {
+            return *chosen;
+        }
         let is_dark = self.background.1 < 128;
         match role {
             Role::Truth => self.ink,
             Role::Guide => self.muted,
+            Role::Unstructured => (140, 105, 225),
             Role::ForwardEuler => (213, 94, 0),
             Role::SymplecticEuler => (230, 159, 0),
             Role::SymplecticEulerCorrected if is_dark => (86, 180, 233),
@@ -90,6 +99,7 @@ impl Role {
             Self::SymplecticEuler => &[9.0, 3.5, 2.0, 3.5],
             Self::SymplecticEulerCorrected => &[12.0, 4.0],
             Self::Midpoint => &[5.5, 4.0],
+            Self::Unstructured => &[16.0, 2.5, 2.5, 2.5, 2.5, 2.5],
         }
     }
 }

@@ -6,6 +6,7 @@
 mod adamw;
 mod cholesky;
 mod direct;
+mod field_network;
 mod init;
 mod least_squares;
 mod lm;
@@ -15,6 +16,7 @@ mod solver;
 mod training;
 
 pub use adamw::{AdamKernels, AdamStep, Moments};
+pub use field_network::FieldNetwork;
 pub use plan::{AdamSettings, Method, Plan, Problem};
 pub use training::{Ending, Outcome, Progress, Training};
 

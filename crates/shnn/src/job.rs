@@ -149,11 +149,16 @@ impl Job {
 
     /// The best model so far, with its report. Training can go on afterwards.
     pub async fn result(&self) -> Result<Trained, Error> {
-        let outcome = self.outcome().await?;
-        let learned = self.learned(&outcome);
-        let mut report = Report::new(&learned, &outcome, self.pairs, self.mean_square)?;
+        let learned = self.best().await?;
+        let eps_h = learned.energy_error(crate::Order::Auto)?.map(|error| error.mean);
+        Ok(Trained { report: self.report(&learned, eps_h).await?, learned })
+    }
+
+    /// The report on [`Self::best`], for a caller that has measured its ε_H already.
+    pub async fn report(&self, best: &Learned, eps_h: Option<f64>) -> Result<Report, Error> {
+        let mut report = Report::new(best, eps_h, &self.outcome().await?, self.pairs, self.mean_square)?;
         report.warnings.extend(self.notes.iter().cloned());
-        Ok(Trained { learned, report })
+        Ok(report)
     }
 
     async fn outcome(&self) -> Result<Outcome, Error> {

@@ -41,6 +41,7 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(
         learned: &Learned,
+        eps_h: Option<f64>,
         outcome: &Outcome,
         samples: usize,
         mean_square: f64,
@@ -49,7 +50,7 @@ impl Report {
             train_loss: outcome.losses.train,
             test_loss: outcome.losses.test,
             order: learned.order(Order::Auto)?,
-            eps_h: learned.energy_error(Order::Auto)?.map(|error| error.mean),
+            eps_h,
             truncation_error: learned.order_choice().truncation_error(),
             solver: outcome.method.name().into(),
             device: "cpu".into(),

@@ -9,7 +9,7 @@ mod slice;
 mod view;
 
 pub use charts::{Spread, against_h, against_time, loss};
-pub use plane::{error_map, level_sets, phase_portrait, trajectories};
+pub use plane::{aligned, error_map, level_sets, phase_portrait, trajectories};
 pub use slice::Slice;
 pub use view::{View, ViewOptions, view};
 

@@ -14,7 +14,7 @@ fn fine(slice: &Slice, grid: &Grid) -> Grid {
 
 /// `learned` less the constant that best aligns it with `reference`. The median is not swayed by
 /// wild values at the edge of the data.
-fn aligned(mut learned: Grid, reference: &Grid) -> Grid {
+pub fn aligned(mut learned: Grid, reference: &Grid) -> Grid {
     let mut gaps: Vec<_> = learned
         .values
         .iter()
@@ -59,7 +59,7 @@ pub fn trajectories(slice: &Slice, orbits: &[(Series, Orbit)]) -> Figure {
         .map(|(series, orbit)| series.mark(Shape::Lines(slice.paths(orbit), Weight::Bold)))
         .collect();
     let starts = orbits.iter().take(1).map(|(_, orbit)| slice.point(orbit.states.row(0)));
-    marks.extend(starts.map(|start| Mark::new("start", Role::Truth, Shape::Dots(vec![start], 4.0))));
+    marks.extend(starts.map(|start| Mark::new("start", Role::Guide, Shape::Dots(vec![start], 4.0))));
     slice.figure("Trajectories", false, marks)
 }
 

@@ -1,0 +1,61 @@
+use serde::Serialize;
+use shnn::Learned;
+use shnn::dynamics::coordinate_names;
+
+/// What a model says of itself. Its text comes from a file, and may be anything.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct About {
+    /// The name of the system that the data came from.
+    pub system: Option<String>,
+    /// Whether the true H is known.
+    pub has_truth: bool,
+    /// The names of a state's numbers.
+    pub coordinates: Vec<String>,
+    /// The scheme in the loss. `None` if the network is H itself.
+    pub scheme: Option<String>,
+    /// The time between snapshots.
+    pub h: f64,
+    /// The units of each layer.
+    pub widths: Vec<usize>,
+    /// How it was trained, if it records that.
+    pub training: Option<Pedigree>,
+}
+
+/// How a model was trained.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Pedigree {
+    /// The solver that made the weights.
+    pub solver: String,
+    /// Where it ran.
+    pub device: String,
+    /// The epochs that it ran.
+    pub epochs: f64,
+    /// The held-out loss of the weights.
+    pub test_loss: f64,
+    /// The settings of the run, as JSON.
+    pub settings: String,
+}
+
+impl About {
+    /// Describes a model.
+    pub fn new(learned: &Learned) -> Self {
+        let model = learned.model();
+        Self {
+            system: model.details.system.clone(),
+            has_truth: learned.truth().is_some(),
+            coordinates: coordinate_names(learned.dim()),
+            scheme: model.scheme.map(|scheme| scheme.to_string()),
+            h: model.h,
+            widths: model.weights.architecture.widths.clone(),
+            training: model.details.training.as_ref().map(|training| Pedigree {
+                solver: training.solver.clone(),
+                device: training.device.clone(),
+                epochs: training.epochs as f64,
+                test_loss: training.best.test,
+                settings: training.settings.to_string(),
+            }),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+// Writes `dist/`.
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildWasm } from "./build-wasm.mjs";
+import { setUp } from "./setup.mjs";
+import { root, run } from "./shell.mjs";
+
+setUp();
+const { build, runnerImport } = await import("vite");
+
+const path = (...parts) => join(root, ...parts);
+const source = async (file) => (await runnerImport(path("web", file))).module;
+const write = (name, text) => writeFileSync(path("dist", name), text);
+
+/** One entry of `web/` as one minified script. `constants` are described in `web/globals.d.ts`. */
+async function bundle(entry, format, constants = {}) {
+  const { output } = await build({
+    root,
+    configFile: false,
+    logLevel: "warn",
+    define: Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)])),
+    build: {
+      write: false,
+      modulePreload: false,
+      chunkSizeWarningLimit: Infinity,
+      // An older target would rewrite `light-dark()` into something that ignores the host's scheme.
+      target: ["chrome123", "firefox120", "safari17.5"],
+      rolldownOptions: { input: path("web", entry), preserveEntrySignatures: "strict", output: { format } },
+    },
+  });
+  return output[0].code;
+}
+
+/** A host may declare no encoding, or a wrong one. */
+const ascii = (code) =>
+  code.replace(/[^\0-\x7f]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+const { pack } = await source("packing.ts");
+const { script, singleFile, STANDALONE } = await source("embed/snippets.ts");
+const wasm = pack(readFileSync(buildWasm("cpu")));
+const element = await bundle("install.ts", "iife", {
+  SHNN_WORKER: await bundle("engine/worker.ts", "iife"),
+  SHNN_DOUBLE_PENDULUM: pack(readFileSync(path("web/models/double-pendulum.safetensors"))),
+});
+const install = `function installShnn(SHNN_WASM){${ascii(element)}}`;
+writeFileSync(path("web/generated/install.js"), `export default ${install}`);
+writeFileSync(path("web/generated/install.d.ts"), "export default installShnn;\n");
+
+rmSync(path("dist"), { recursive: true, force: true });
+mkdirSync(path("dist"));
+write("shnn.js", script(install, wasm));
+write(STANDALONE, singleFile(script(install, wasm), {}, "Learning a Hamiltonian"));
+write("api.js", `const SHNN_WASM="${wasm}";${await bundle("api/index.ts", "es")}`);
+write("widget.js", await bundle("widget/widget.ts", "es"));
+write("shnn.wasm.packed", wasm);
+cpSync(path("index.html"), path("dist/index.html"));
+cpSync(path("web/page/page.css"), path("dist/page.css"));
+cpSync(path("web/widget/shnn_widget.py"), path("dist/shnn_widget.py"));
+
+run(process.execPath, [path("node_modules/typescript/bin/tsc"), "--project", "web/api"]);
+cpSync(path("web/generated/cpu/shnn.d.ts"), path("dist/types/generated/cpu/shnn.d.ts"));
+console.log("Built dist/");

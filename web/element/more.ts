@@ -1,0 +1,48 @@
+// The settings that few readers need.
+
+import { type Name, SOLVERS } from "./attributes";
+import { field, make, select } from "./dom";
+import { stateText } from "./format";
+import { solverPreset } from "./presets";
+import { type Actions, degreesOfFreedom, type State } from "./state";
+
+const FIELDS: [Name, string][] = [
+  ["layers", "Layers"],
+  ["width", "Units in a layer"],
+  ["samples", "Pairs"],
+  ["epochs", "Epochs"],
+  ["learning-rate", "Learning rate"],
+  ["noise", "Noise"],
+  ["seed", "Seed"],
+  ["start", "Start (p, q)"],
+  ["plane", "Degree of freedom shown"],
+];
+
+export function createMore(actions: Actions): { element: HTMLElement; update: (state: State) => void } {
+  let degrees = 1;
+  const solver = select(SOLVERS, (value) => actions.change(solverPreset(value, degrees)));
+  const inputs = FIELDS.map(([name, label]) => {
+    const input = make("input", { type: "text", placeholder: "default", spellcheck: "false" });
+    input.addEventListener("change", () => actions.change({ [name]: input.value.trim() || null }));
+    return { name, input, element: field(label, input) };
+  });
+
+  function update(state: State): void {
+    degrees = degreesOfFreedom(state);
+    solver.value = state.options.solver ?? "auto";
+    for (const { name, input, element } of inputs) {
+      // What the reader is typing is theirs.
+      if (!input.matches(":focus")) input.value = state.options[name]?.toString() ?? "";
+      if (name === "start" && state.scene) input.placeholder = stateText(state.scene.start);
+      element.hidden = name === "plane" && degrees === 1;
+    }
+  }
+
+  const fields = make(
+    "div",
+    { class: "fields" },
+    field("Solver", solver),
+    ...inputs.map(({ element }) => element),
+  );
+  return { element: make("details", { class: "more" }, make("summary", {}, "More"), fields), update };
+}

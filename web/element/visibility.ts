@@ -1,0 +1,18 @@
+/** Reports whether anyone can see `element`, until `signal` ends it. */
+export function watchVisibility(
+  element: Element,
+  signal: AbortSignal,
+  changed: (isVisible: boolean) => void,
+): void {
+  let isInView = false;
+  // A slide that is not the current one can lie in view, transparent, and marked as hidden.
+  const report = (): void => changed(isInView && !document.hidden && !element.closest("[hidden]"));
+  const observer = new IntersectionObserver((entries) => {
+    isInView = entries.at(-1)?.isIntersecting ?? false;
+    report();
+  });
+  observer.observe(element);
+  signal.addEventListener("abort", () => observer.disconnect());
+  for (const name of ["visibilitychange", "slidechanged", "ready"])
+    document.addEventListener(name, report, { signal });
+}

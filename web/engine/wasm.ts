@@ -1,0 +1,32 @@
+// The one place where the wasm module is loaded. It lies inside the script, because a page on
+// `file://`, in a sandbox or behind a strict policy can fetch nothing.
+
+import { messageOf } from "../errors";
+import instantiate from "../generated/cpu/shnn";
+import { unpack } from "../packing";
+
+let loading: Promise<WebAssembly.Module> | undefined;
+
+async function load(): Promise<WebAssembly.Module> {
+  try {
+    const module = await WebAssembly.compile(await unpack(SHNN_WASM));
+    await start(module);
+    return module;
+  } catch (cause) {
+    throw new Error(
+      "This demo needs WebAssembly, which cannot run here. Use a current browser, and let the page's " +
+        `content security policy allow 'wasm-unsafe-eval'. The browser says: ${messageOf(cause)}`,
+      { cause },
+    );
+  }
+}
+
+/** Compiles the module, once for all demos, and starts it on this thread. */
+export function loadWasm(): Promise<WebAssembly.Module> {
+  return (loading ??= load());
+}
+
+/** Starts a compiled module on this thread. */
+export async function start(module: WebAssembly.Module): Promise<void> {
+  await instantiate({ module_or_path: module });
+}

@@ -35,11 +35,7 @@ impl Correction {
             pollster::block_on(self.tile_terms(states.slice(rows.clone()), order))
                 .expect("main memory can be read")
         });
-        let mut terms = vec![Evaluation::zeros(states.dim(), 0); order];
-        for tile in tiles {
-            terms.iter_mut().zip(&tile).for_each(|(term, part)| term.append(part));
-        }
-        terms
+        joined(tiles, states.dim(), order)
     }
 }
 
@@ -51,6 +47,15 @@ impl<B: Kernels> Correction<B> {
             scheme: model.scheme,
             h: model.h,
         }
+    }
+
+    /// Like [`Correction::terms`], a tile after another, for a device that is read asynchronously.
+    pub async fn terms_in_turn(&self, states: &States, order: usize) -> Result<Vec<Evaluation>, DeviceError> {
+        let mut tiles = Vec::new();
+        for rows in self.tiles(states.len(), order) {
+            tiles.push(self.tile_terms(states.slice(rows), order).await?);
+        }
+        Ok(joined(tiles, states.dim(), order))
     }
 
     /// The scheme of the model, or `None` if its network is H itself.
@@ -76,17 +81,25 @@ impl<B: Kernels> Correction<B> {
     /// Ranges of states whose series fit in the cache, or in one buffer of a GPU.
     fn tiles(&self, len: usize, order: usize) -> Vec<std::ops::Range<usize>> {
         let Network { architecture, placement, .. } = &self.network.network;
-        let rows = B::tile_rows(&placement.device, architecture.widest());
+        let rows = placement.tile_rows(architecture.widest());
         let per_state = self.scheme.map_or(1, |scheme| series::rows_per_state(scheme, order));
-        // One layer is bound by the cache; more layers need tall tiles for their matrix products.
-        let size =
-            (if architecture.widths.len() == 1 { rows / per_state } else { rows * order / per_state }).max(2);
+        // On the CPU, one layer is bound by the cache, and more need tall tiles for their products.
+        let is_tall = B::THREADED && architecture.widths.len() > 1;
+        let size = (if is_tall { rows * order / per_state } else { rows / per_state }).max(2);
         (0..len).step_by(size).map(|start| start..len.min(start + size)).collect()
     }
 
     async fn tile_terms(&self, states: States, order: usize) -> Result<Vec<Evaluation>, DeviceError> {
         series::terms(&self.network, self.scheme.unwrap_or_default(), self.h, states, order).await
     }
+}
+
+fn joined(tiles: Vec<Vec<Evaluation>>, dim: usize, order: usize) -> Vec<Evaluation> {
+    let mut terms = vec![Evaluation::zeros(dim, 0); order];
+    for tile in tiles {
+        terms.iter_mut().zip(&tile).for_each(|(term, part)| term.append(part));
+    }
+    terms
 }
 
 /// A model read at one order.
@@ -106,11 +119,8 @@ impl Hamiltonian for Corrected {
         const PART: usize = 1 << 15;
         let mut sums = Evaluation::zeros(self.dim(), 0);
         for start in (0..states.len()).step_by(PART) {
-            let mut terms =
-                self.correction.terms(&states.slice(start..states.len().min(start + PART)), self.order);
-            let (sum, corrections) = terms.split_at_mut(1);
-            corrections.iter().for_each(|term| sum[0].add(term));
-            sums.append(&sum[0]);
+            let part = states.slice(start..states.len().min(start + PART));
+            sums.append(&Evaluation::sum(self.correction.terms(&part, self.order)));
         }
         sums
     }

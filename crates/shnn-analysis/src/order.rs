@@ -9,7 +9,7 @@ use std::{fmt, str::FromStr};
 pub const MAX_ORDER: usize = 12;
 /// A term this small against H itself is far below the error of any fit.
 const NEGLIGIBLE: f64 = 1e-10;
-/// The factor between neighbouring terms, or their ratios, that marks a turn as sharp.
+/// A term whose fall slows by this factor is mostly the network's own error.
 const SHARP_TURN: f64 = 3.0;
 
 /// The order that a user asks for.
@@ -103,13 +103,12 @@ impl OrderChoice {
         let floor = NEGLIGIBLE * sizes[0];
         let smallest =
             powers().filter(|&power| sizes[power] > floor).min_by(|&a, &b| sizes[a].total_cmp(&sizes[b]));
-        // The network's own errors grow from term to term. The smallest term is mostly those, and
-        // is left out, if the series turns sharply there.
+        // Where the series turns, its smallest term is as likely to harm as to help. It is taken
+        // only if it is the last, and still follows the fall of those before it.
         let is_a_gain = |power: usize| {
             let ratio = |power: usize| sizes[power] / sizes[power - stride];
             let slows = power > stride && ratio(power) > SHARP_TURN * ratio(power - stride);
-            let rebounds = power + stride < sizes.len() && ratio(power + stride) > SHARP_TURN;
-            sizes[power] < sizes[0] && !slows && !rebounds
+            powers().all(|later| later <= power || sizes[later] <= floor) && ratio(power) < 1.0 && !slows
         };
         let order = smallest.map_or(stride, |power| if is_a_gain(power) { power + stride } else { power });
         Self { order, sizes, smallest }

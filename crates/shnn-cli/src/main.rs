@@ -7,7 +7,7 @@ mod image;
 mod reproduce;
 
 use clap::{CommandFactory, Parser};
-use commands::{correct, data, energy, eval, plot, rollout, train};
+use commands::{correct, data, devices, energy, eval, plot, rollout, train};
 use failure::Failure;
 use std::process::ExitCode;
 
@@ -42,6 +42,8 @@ enum Command {
     Plot(plot::Args),
     /// Regenerate the paper's figures, and compare the results
     Reproduce(reproduce::Args),
+    /// List the devices that can train, or check each against the CPU
+    Devices(devices::Args),
     /// Print the completions for a shell
     Completions {
         /// The shell
@@ -49,7 +51,21 @@ enum Command {
     },
 }
 
+#[cfg(feature = "gpu")]
+fn keep_drivers_quiet() {
+    shnn::gpu::keep_driver_panics_quiet();
+    // With no desktop, Mesa's layer for choosing a display's GPU prints lines that begin "error:".
+    if ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT"].iter().all(|name| std::env::var_os(name).is_none()) {
+        #[allow(unsafe_code, reason = "no other thread has been started yet")]
+        unsafe {
+            std::env::set_var("NODEVICE_SELECT", "1")
+        };
+    }
+}
+
 fn main() -> ExitCode {
+    #[cfg(feature = "gpu")]
+    keep_drivers_quiet();
     let result = match Command::parse() {
         Command::Train(args) => train::run(*args),
         Command::Eval(args) => eval::run(args),
@@ -59,6 +75,7 @@ fn main() -> ExitCode {
         Command::Data(args) => data::run(args),
         Command::Plot(args) => plot::run(args),
         Command::Reproduce(args) => reproduce::run(args),
+        Command::Devices(args) => devices::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "shnn", &mut script);

@@ -21,6 +21,15 @@ impl Evaluation {
         self.fields.push(more.fields.values());
     }
 
+    /// The sum of one or more terms, state by state.
+    pub fn sum(terms: Vec<Self>) -> Self {
+        let add = |mut sum: Self, term: Self| {
+            sum.add(&term);
+            sum
+        };
+        terms.into_iter().reduce(add).expect("a series has a first term")
+    }
+
     /// Adds `other`, state by state.
     pub fn add(&mut self, other: &Self) {
         let sums = self.energies.iter_mut().chain(self.fields.values_mut());

@@ -1,5 +1,5 @@
 use crate::{Regression, Scaling, Tile};
-use shnn_model::{Architecture, DeviceError, Kernels, Matrix, Network, Placement, download};
+use shnn_model::{Architecture, DeviceError, Kernels, Matrix, Network, Placement};
 
 /// What a pair's squared residual `s` costs.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -58,18 +58,7 @@ impl<B: Kernels> Batch<B> {
         scaling: &Scaling,
         placement: &Placement<B>,
     ) -> Self {
-        let rows = B::tile_rows(&placement.device, architecture.widest().max(architecture.inputs()));
-        Self::with_tile_rows(regression, architecture, scaling, placement, rows)
-    }
-
-    /// The same with at most `rows` points to a tile.
-    pub fn with_tile_rows(
-        regression: &Regression,
-        architecture: &Architecture,
-        scaling: &Scaling,
-        placement: &Placement<B>,
-        rows: usize,
-    ) -> Self {
+        let rows = placement.tile_rows(architecture.widest().max(architecture.inputs()));
         let len = regression.len();
         // Equal tiles, as many for each thread, so that no thread waits for another.
         let count = len.div_ceil(rows).next_multiple_of(placement.threads()).min(len.div_ceil(rows.min(32)));
@@ -111,7 +100,7 @@ impl<B: Kernels> Batch<B> {
     /// Each pair's squared residual.
     pub async fn pair_squares(&self, network: &Network<B>) -> Result<Vec<f64>, DeviceError> {
         let residuals = self.placement.map(&self.tiles, |tile| tile.residuals(&tile.pass(network)));
-        let residuals = download(Matrix::cat(residuals, 0)).await?;
+        let residuals = self.placement.download(residuals).await?;
         Ok(residuals.chunks(network.architecture.dim).map(|row| row.iter().map(|r| r * r).sum()).collect())
     }
 
@@ -121,9 +110,10 @@ impl<B: Kernels> Batch<B> {
         let mut sum = None;
         for tile in &self.tiles {
             let pass = tile.pass(network);
-            let roots = penalty.costs_and_slopes(&tile.residuals(&pass)).map(|(_, slopes)| slopes.sqrt());
+            let roots =
+                penalty.costs_and_slopes::<B>(&tile.residuals(&pass)).map(|(_, slopes)| slopes.sqrt());
             for component in 0..network.architecture.dim {
-                let seed = weighted(tile.unit_seed(component, &self.placement), roots.clone());
+                let seed = weighted::<B>(tile.unit_seed(component, &self.placement), roots.clone());
                 sum = Some(B::add_gram(sum, B::jacobian(&tile.derivatives(&pass, 1.0, seed))));
             }
         }
@@ -139,12 +129,12 @@ impl<B: Kernels> Batch<B> {
             for tile in *tiles {
                 let pass = tile.pass(network);
                 let residuals = tile.residuals(&pass);
-                squares = Some(B::add_rows(squares, B::sum_of_products(&[(1.0, &residuals, &residuals)])));
-                let (pair_costs, slopes) = penalty.costs_and_slopes(&residuals).unzip();
+                squares = Some(B::add_squares(squares, &residuals));
+                let (pair_costs, slopes) = penalty.costs_and_slopes::<B>(&residuals).unzip();
                 costs = pair_costs.map(|pair_costs| B::add_rows(costs, pair_costs));
                 if with_gradient {
                     let mut so_far = gradient.into_iter();
-                    let derivatives = tile.derivatives(&pass, factor, weighted(residuals, slopes));
+                    let derivatives = tile.derivatives(&pass, factor, weighted::<B>(residuals, slopes));
                     gradient = derivatives.into_iter().map(|factors| factors.add_to(so_far.next())).collect();
                 }
             }

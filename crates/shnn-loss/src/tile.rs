@@ -7,9 +7,9 @@ pub struct Tile<B: Kernels> {
     inputs: Matrix<B>,
     /// The derivative of each input by its coordinate.
     slopes: Matrix<B>,
-    /// Ones that sum inputs into their coordinates. Without angles, each input is its coordinate.
-    to_coordinates: Option<Matrix<B>>,
-    targets: Matrix<B>,
+    /// Ones that sum inputs into their coordinates.
+    to_coordinates: Matrix<B>,
+    minus_targets: Matrix<B>,
 }
 
 impl<B: Kernels> Tile<B> {
@@ -24,11 +24,12 @@ impl<B: Kernels> Tile<B> {
         let features = scaling.inputs(architecture, regression);
         let ones: Vec<_> =
             (0..inputs * dim).map(|at| f64::from(architecture.coordinate_of(at / dim) == at % dim)).collect();
+        let minus_targets: Vec<_> = scaling.targets(regression).iter().map(|target| -target).collect();
         Self {
             inputs: placement.upload(&features.values, inputs),
             slopes: placement.upload(&features.slopes, inputs),
-            to_coordinates: (inputs > dim).then(|| placement.upload(&ones, dim)),
-            targets: placement.upload(&scaling.targets(regression), dim),
+            to_coordinates: placement.upload(&ones, dim),
+            minus_targets: placement.upload(&minus_targets, dim),
         }
     }
 
@@ -44,12 +45,11 @@ impl<B: Kernels> Tile<B> {
 
     /// The network's gradient less its target, for each point.
     pub fn residuals(&self, pass: &Pass<B>) -> Matrix<B> {
-        let by_input = B::sum_of_products(&[(1.0, &pass.input_gradient(), &self.slopes)]);
-        let gradient = match &self.to_coordinates {
-            Some(ones) => B::product(by_input, ones.clone()),
-            None => by_input,
-        };
-        gradient - self.targets.clone()
+        B::add_product(
+            Some(self.minus_targets.clone()),
+            pass.input_gradient(&self.slopes),
+            self.to_coordinates.clone(),
+        )
     }
 
     /// For each point, the derivative of `factor · seed · residual` by each weight tensor.
@@ -64,17 +64,13 @@ impl<B: Kernels> Tile<B> {
 
     /// The seed that picks one component of each residual.
     pub fn unit_seed(&self, component: usize, placement: &Placement<B>) -> Matrix<B> {
-        let dim = self.targets.dims()[1];
+        let dim = self.to_coordinates.dims()[1];
         let ones: Vec<_> = (0..self.rows() * dim).map(|at| f64::from(at % dim == component)).collect();
         placement.upload(&ones, dim)
     }
 
     /// Takes a vector over coordinates to one over inputs.
     fn direction(&self, factor: f64, seed: Matrix<B>) -> Matrix<B> {
-        let by_input = match &self.to_coordinates {
-            Some(ones) => B::product(seed, ones.clone().transpose()),
-            None => seed,
-        };
-        B::sum_of_products(&[(factor, &by_input, &self.slopes)])
+        B::product_times(factor, seed, self.to_coordinates.clone().transpose(), &self.slopes)
     }
 }

@@ -23,30 +23,30 @@ impl<'a, B: Kernels> Pass<'a, B> {
         }
         let mut deltas: Vec<Matrix<B>> = Vec::new();
         for index in (1..activations.len()).rev() {
-            let upstream = match deltas.last() {
-                Some(delta) => B::product(delta.clone(), network.layers()[index][0].clone()),
-                None => network.output().clone(),
-            };
-            deltas.push(B::times_slope(upstream, &activations[index]));
+            let a = &activations[index];
+            deltas.push(match deltas.last() {
+                Some(delta) => B::product_times_slope(delta.clone(), network.layers()[index][0].clone(), a),
+                None => B::times_slope(network.output().clone(), a),
+            });
         }
         deltas.reverse();
         Self { network, activations, deltas }
     }
 
-    /// The gradient of H by the inputs.
-    pub fn input_gradient(&self) -> Matrix<B> {
-        B::product(self.deltas[0].clone(), self.network.layers()[0][0].clone())
+    /// The gradient of H by the inputs, times `slopes` element by element.
+    pub fn input_gradient(&self, slopes: &Matrix<B>) -> Matrix<B> {
+        B::product_times(1.0, self.deltas[0].clone(), self.network.layers()[0][0].clone(), slopes)
     }
 
-    /// For each row, the derivative of `direction · input_gradient` by the output weights alone.
+    /// For each row, the derivative of `direction · ∇H` by the output weights alone.
     pub fn output_derivative(&self, direction: Matrix<B>) -> Matrix<B> {
         (self.network.layers().iter().zip(&self.activations[1..]))
             .fold(direction, |moved, ([weight, _], a)| {
-                B::times_slope(B::product(moved, weight.clone().transpose()), a)
+                B::product_times_slope(moved, weight.clone().transpose(), a)
             })
     }
 
-    /// For each row, the derivative of `direction · input_gradient` by each weight tensor.
+    /// For each row, the derivative of `direction · ∇H` by each weight tensor.
     pub fn weight_derivatives(&self, direction: Matrix<B>) -> Vec<Factors<B>> {
         let layers = self.network.layers();
         // Forward: how each z, and each a, moves when the inputs move along `direction`.

@@ -4,7 +4,7 @@
 //! work out each coefficient of the state from the results so far, and an implicit equation is
 //! solved for the price of one evaluation.
 
-use crate::{Architecture, DeviceError, Features, Kernels, Matrix, Network, download};
+use crate::{Architecture, DeviceError, Features, Kernels, Matrix, Network};
 use shnn_dynamics::{Evaluation, States, gradient_to_field};
 
 /// A network whose weights no longer change, prepared for evaluation.
@@ -83,7 +83,7 @@ impl<'a, B: Kernels> Expansion<'a, B> {
             for matrix in
                 [&mut layer.z, &mut layer.a, &mut layer.slope, &mut layer.upstream].into_iter().flatten()
             {
-                *matrix = Matrix::cat(vec![matrix.clone(); copies], 0);
+                *matrix = Matrix::<B>::cat(vec![matrix.clone(); copies], 0);
             }
         }
         let features =
@@ -121,8 +121,9 @@ impl<'a, B: Kernels> Expansion<'a, B> {
         for (layer, [weight, _]) in self.layers[..last].iter_mut().zip(network.layers()).rev() {
             gradient = B::product(layer.delta(gradient), weight.clone());
         }
-        self.gradients.push(download(gradient).await?);
-        Ok(Evaluation { energies: download(energies).await?, fields: self.next_fields(architecture) })
+        let mut energies = network.placement.download([energies, gradient]).await?;
+        self.gradients.push(energies.split_off(self.states[k].len()));
+        Ok(Evaluation { energies, fields: self.next_fields(architecture) })
     }
 
     /// Extends the inputs by `sin′ = cos·q′` and `cos′ = −sin·q′`.

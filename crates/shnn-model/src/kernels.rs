@@ -1,7 +1,12 @@
+use crate::DeviceError;
 use burn_tensor::{Tensor, backend::Backend};
+use std::{fmt::Debug, marker::PhantomData};
 
 /// Every tensor here has two dimensions; a vector is one row.
-pub type Matrix<B> = Tensor<B, 2>;
+pub type Matrix<B> = Tensor<<B as Kernels>::Backend, 2>;
+
+/// A device of the back end that `B` works on.
+pub type Device<B> = burn_tensor::Device<<B as Kernels>::Backend>;
 
 /// A factor times the element-wise product of two matrices.
 pub type Product<'a, B> = (f64, &'a Matrix<B>, &'a Matrix<B>);
@@ -10,7 +15,7 @@ pub type Product<'a, B> = (f64, &'a Matrix<B>, &'a Matrix<B>);
 ///
 /// Summing over the rows gives a gradient; keeping them apart gives a Jacobian.
 #[derive(Debug, Clone)]
-pub enum Factors<B: Backend> {
+pub enum Factors<B: Kernels> {
     /// Row `r` of the derivative is the sum over both pairs of `left[r] ⊗ right[r]`.
     Outer([(Matrix<B>, Matrix<B>); 2]),
     /// The derivative itself.
@@ -19,16 +24,24 @@ pub enum Factors<B: Backend> {
 
 /// The steps that the network's mathematics is made of.
 ///
-/// Each is defined here by plain tensor operations, so `impl Kernels for B {}` is correct for any
-/// Burn back end. A back end becomes fast by fusing them.
-pub trait Kernels: Backend {
+/// Each is defined here by plain tensor operations, which [`Plain`] runs on any Burn back end. A
+/// back end becomes fast through a type that fuses them.
+pub trait Kernels: Clone + Debug + Send + Sync + 'static {
+    /// The Burn back end that holds the tensors.
+    type Backend: Backend;
+
     /// Whether tiles are spread over the processor's threads.
     const THREADED: bool = false;
 
     /// How many rows of `width` numbers one tile should hold.
-    fn tile_rows(_device: &Self::Device, width: usize) -> usize {
-        // 64 MiB of f32, half of the smallest binding that WebGPU guarantees.
-        ((16 << 20) / width).max(1)
+    fn tile_rows(_device: &Device<Self>, width: usize) -> usize {
+        // 32 MiB of f32: a quarter of the smallest binding that WebGPU guarantees.
+        ((8 << 20) / width).max(1)
+    }
+
+    /// Whether what was last read from `device` can be trusted.
+    fn check(_device: &Device<Self>) -> Result<(), DeviceError> {
+        Ok(())
     }
 
     /// `lhs · rhs`.
@@ -41,6 +54,25 @@ pub trait Kernels: Backend {
         add(sum, Self::product(lhs, rhs))
     }
 
+    /// `factor · (lhs · rhs) ⊙ by`.
+    fn product_times(factor: f64, lhs: Matrix<Self>, rhs: Matrix<Self>, by: &Matrix<Self>) -> Matrix<Self> {
+        Self::sum_of_products(&[(factor, &Self::product(lhs, rhs), by)])
+    }
+
+    /// `(lhs · rhs) ⊙ (1 − a²)`.
+    fn product_times_slope(lhs: Matrix<Self>, rhs: Matrix<Self>, a: &Matrix<Self>) -> Matrix<Self> {
+        Self::times_slope(Self::product(lhs, rhs), a)
+    }
+
+    /// `sum` plus `leftᵀ · right` of both pairs.
+    fn add_outer(
+        sum: Option<Matrix<Self>>,
+        [first, second]: [(Matrix<Self>, Matrix<Self>); 2],
+    ) -> Matrix<Self> {
+        let sum = Self::add_product(sum, first.0.transpose(), first.1);
+        Self::add_product(Some(sum), second.0.transpose(), second.1)
+    }
+
     /// `sum + rowsᵀ · rows`. Only the upper triangle need be right.
     fn add_gram(sum: Option<Matrix<Self>>, rows: Matrix<Self>) -> Matrix<Self> {
         Self::add_product(sum, rows.clone().transpose(), rows)
@@ -49,6 +81,11 @@ pub trait Kernels: Backend {
     /// `sum` plus the sum of the rows of `x`.
     fn add_rows(sum: Option<Matrix<Self>>, x: Matrix<Self>) -> Matrix<Self> {
         add(sum, x.sum_dim(0))
+    }
+
+    /// `sum` plus the sum of the rows of `x ⊙ x`.
+    fn add_squares(sum: Option<Matrix<Self>>, x: &Matrix<Self>) -> Matrix<Self> {
+        Self::add_rows(sum, Self::sum_of_products(&[(1.0, x, x)]))
     }
 
     /// `tanh(x · weightᵀ + bias)`.
@@ -91,7 +128,15 @@ pub trait Kernels: Backend {
     }
 }
 
-fn add<B: Backend>(sum: Option<Matrix<B>>, term: Matrix<B>) -> Matrix<B> {
+/// Any Burn back end, with nothing fused.
+#[derive(Debug, Clone)]
+pub struct Plain<B>(PhantomData<B>);
+
+impl<B: Backend> Kernels for Plain<B> {
+    type Backend = B;
+}
+
+fn add<B: Backend>(sum: Option<Tensor<B, 2>>, term: Tensor<B, 2>) -> Tensor<B, 2> {
     match sum {
         Some(sum) => sum + term,
         None => term,
@@ -102,10 +147,7 @@ impl<B: Kernels> Factors<B> {
     /// `sum` plus the derivative summed over the rows.
     pub fn add_to(self, sum: Option<Matrix<B>>) -> Matrix<B> {
         match self {
-            Self::Outer([first, second]) => {
-                let sum = B::add_product(sum, first.0.transpose(), first.1);
-                B::add_product(Some(sum), second.0.transpose(), second.1)
-            }
+            Self::Outer(pairs) => B::add_outer(sum, pairs),
             Self::Plain(block) => B::add_rows(sum, block),
         }
     }

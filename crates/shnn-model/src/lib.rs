@@ -14,6 +14,6 @@ pub use cpu::Cpu;
 pub use derivatives::Pass;
 pub use expansion::{Expansion, Frozen};
 pub use file::{FORMAT, FileError, MAX_MODEL_BYTES};
-pub use kernels::{Factors, Kernels, Matrix, Product};
+pub use kernels::{Device, Factors, Kernels, Matrix, Plain, Product};
 pub use model::{Details, Losses, Model, Provenance};
-pub use network::{DeviceError, Network, Placement, download};
+pub use network::{DeviceError, Network, Placement};

@@ -1,5 +1,5 @@
-use crate::{Architecture, Kernels, Matrix, Precision, Weights};
-use burn_tensor::{DType, Tensor, TensorData, backend::Backend};
+use crate::{Architecture, Device, Kernels, Matrix, Precision, Weights};
+use burn_tensor::{DType, Tensor, TensorData, Transaction};
 use rayon::prelude::*;
 
 /// A device failed: it was lost, or ran out of memory.
@@ -7,19 +7,54 @@ use rayon::prelude::*;
 #[error("the device failed: {0}")]
 pub struct DeviceError(pub String);
 
+impl DeviceError {
+    /// For a failure that the device's library reports only by a panic.
+    pub fn unresponsive() -> Self {
+        Self("it was lost, or ran out of memory".into())
+    }
+}
+
 /// Where tensors live, and in which number format.
 #[derive(Debug, Clone)]
-pub struct Placement<B: Backend> {
+pub struct Placement<B: Kernels> {
     /// The device.
-    pub device: B::Device,
+    pub device: Device<B>,
     /// The number format.
     pub precision: Precision,
+    /// A limit on the rows of a tile, besides the back end's own.
+    pub most_rows: usize,
 }
 
 impl<B: Kernels> Placement<B> {
     /// The back end's default device.
     pub fn new(precision: Precision) -> Self {
-        Self { device: B::Device::default(), precision }
+        Self { device: Device::<B>::default(), precision, most_rows: usize::MAX }
+    }
+
+    /// How many rows of `width` numbers one tile holds.
+    pub fn tile_rows(&self, width: usize) -> usize {
+        B::tile_rows(&self.device, width).min(self.most_rows)
+    }
+
+    /// Copies matrices from the device into one vector, in one round trip. WebGPU can only do
+    /// this asynchronously.
+    pub async fn download(
+        &self,
+        matrices: impl IntoIterator<Item = Matrix<B>>,
+    ) -> Result<Vec<f64>, DeviceError> {
+        B::check(&self.device)?;
+        let parts =
+            matrices.into_iter().fold(Transaction::default(), Transaction::register).execute_async().await;
+        B::check(&self.device)?;
+        let mut values = Vec::new();
+        for part in parts.map_err(|error| DeviceError(error.to_string()))? {
+            let copied = match part.dtype {
+                DType::F64 => part.as_slice().map(|part| values.extend_from_slice(part)),
+                _ => part.as_slice::<f32>().map(|part| values.extend(part.iter().map(|&x| f64::from(x)))),
+            };
+            copied.map_err(|error| DeviceError(error.to_string()))?;
+        }
+        Ok(values)
     }
 
     /// Copies row-major `values` to the device.
@@ -50,19 +85,9 @@ impl<B: Kernels> Placement<B> {
     }
 }
 
-/// Copies a matrix from its device, row by row. WebGPU can only do this asynchronously.
-pub async fn download<B: Backend>(matrix: Matrix<B>) -> Result<Vec<f64>, DeviceError> {
-    let data = matrix.into_data_async().await.map_err(|error| DeviceError(error.to_string()))?;
-    let values = match data.dtype {
-        DType::F64 => data.into_vec(),
-        _ => data.as_slice::<f32>().map(|values| values.iter().map(|&x| x.into()).collect()),
-    };
-    values.map_err(|error| DeviceError(error.to_string()))
-}
-
 /// A network on a device.
 #[derive(Debug, Clone)]
-pub struct Network<B: Backend> {
+pub struct Network<B: Kernels> {
     /// The shape.
     pub architecture: Architecture,
     /// Where the tensors are.
@@ -81,14 +106,8 @@ impl<B: Kernels> Network<B> {
 
     /// Copies the weights back.
     pub async fn weights(&self) -> Result<Weights, DeviceError> {
-        let values = Self::flatten(&self.tensors).await?;
+        let values = self.placement.download(self.tensors.clone()).await?;
         Ok(Weights { architecture: self.architecture.clone(), precision: self.placement.precision, values })
-    }
-
-    /// Reads tensors, such as a gradient, back as one vector in a single transfer.
-    pub async fn flatten(tensors: &[Matrix<B>]) -> Result<Vec<f64>, DeviceError> {
-        let rows = tensors.iter().map(|tensor| tensor.clone().reshape([1, -1])).collect();
-        download(Tensor::cat(rows, 1)).await
     }
 
     /// The weight and the bias of each tanh layer.

@@ -42,7 +42,7 @@ pub fn draw<B: DrawingBackend>(painter: &mut Painter<B>, figure: &Figure, area: 
     }
     let theme = painter.theme;
     let (top, bottom) = (area.top + if figure.title.is_empty() { 10.0 } else { 34.0 }, area.bottom - 46.0);
-    let y_ticks = ticks(&figure.y, ((bottom - top) / 55.0).max(2.0));
+    let y_ticks = ticks(&figure.y, ((bottom - top) / 55.0).clamp(2.0, 7.0));
     let left =
         area.left + 36.0 + y_ticks.iter().map(|(_, label)| text_width(label, TICK_SIZE)).fold(0.0, f64::max);
     let has_heat = figure.marks.iter().any(|mark| matches!(mark.shape, Shape::Heat(_)));
@@ -52,7 +52,7 @@ pub fn draw<B: DrawingBackend>(painter: &mut Painter<B>, figure: &Figure, area: 
         return Ok(frame);
     }
 
-    for (value, label) in ticks(&figure.x, ((right - left) / 75.0).max(2.0)) {
+    for (value, label) in ticks(&figure.x, ((right - left) / 75.0).clamp(2.0, 7.0)) {
         let x = frame.to_pixel([value, 0.0])[0];
         painter.stroke(&[[x, top], [x, bottom]], theme.rule, 0.6, 1.0)?;
         painter.text(&label, [x, bottom + 12.0], Type::new(TICK_SIZE, theme.muted, HPos::Center))?;

@@ -70,6 +70,8 @@ pub trait AdamKernels: Kernels {
     }
 }
 
+impl<B: burn_tensor::backend::Backend> AdamKernels for shnn_model::Plain<B> {}
+
 impl AdamKernels for Cpu {
     const EPOCHS_PER_READING: usize = 1;
 
@@ -91,12 +93,18 @@ pub(crate) struct AdamW<B: AdamKernels> {
     kept: Vec<Matrix<B>>,
     /// Their losses, and the sum of those squares.
     best: Option<(Losses, f64)>,
+    /// On a GPU, their copy in main memory.
+    saved: Option<(Weights, Losses)>,
 }
 
 impl<B: AdamKernels> AdamW<B> {
-    pub(crate) fn new(problem: &Problem, plan: &Plan, settings: AdamSettings, device: B::Device) -> Self {
-        let (scaling, placement) =
-            (plan.scaling(problem), Placement { device, precision: settings.precision });
+    pub(crate) fn new(
+        problem: &Problem,
+        plan: &Plan,
+        settings: AdamSettings,
+        placement: Placement<B>,
+    ) -> Self {
+        let scaling = plan.scaling(problem);
         let network = Network::new(&plan.starting_weights(&scaling), &placement);
         let zero_moments = |tensor: &Matrix<B>| Moments {
             mean: tensor.zeros_like(),
@@ -112,7 +120,13 @@ impl<B: AdamKernels> AdamW<B> {
             runaway_loss: RUNAWAY * problem.train.mean_square(),
             kept: Vec::new(),
             best: None,
+            saved: None,
         }
+    }
+
+    async fn kept_weights(&self) -> Result<Weights, DeviceError> {
+        let network = Network { tensors: self.kept[..self.kept.len() - 1].to_vec(), ..self.network.clone() };
+        Ok(self.data.scaling.fold(network.weights().await?))
     }
 
     /// Measures the weights, keeps them if they are the best, and updates them. Returns the
@@ -144,13 +158,11 @@ impl<B: AdamKernels> Solver for AdamW<B> {
     async fn step(&mut self) -> Result<Vec<Losses>, TrainError> {
         let epochs = self.epoch..(self.epoch + B::EPOCHS_PER_READING).min(self.settings.epochs + 1);
         let squares: Vec<_> = epochs.clone().flat_map(|_| self.run_epoch()).collect();
-        let squares = Network::flatten(&squares).await?;
+        let squares = self.network.placement.download(squares).await?;
         let mut history = Vec::new();
         for (epoch, squares) in epochs.zip(squares.chunks(2 * self.network.architecture.dim)) {
-            let (train, test) = squares.split_at(squares.len() / 2);
-            let (data, score) = (&self.data, test.iter().sum());
-            let losses =
-                Losses { epoch, train: data.loss(&data.train, train), test: data.loss(&data.test, test) };
+            let (losses, score) =
+                (self.data.losses_from(squares, epoch), squares[squares.len() / 2..].iter().sum());
             if epoch == 0 {
                 self.runaway_loss = self.runaway_loss.max(RUNAWAY * losses.train);
             }
@@ -161,6 +173,10 @@ impl<B: AdamKernels> Solver for AdamW<B> {
                 self.best = Some((losses, score));
             }
             history.push(losses);
+        }
+        // A GPU may be lost at any time, and the best weights must not go with it.
+        if let Some((losses, _)) = self.best.filter(|(losses, _)| !B::THREADED && history.contains(losses)) {
+            self.saved = Some((self.kept_weights().await?, losses));
         }
         Ok(history)
     }
@@ -174,8 +190,9 @@ impl<B: AdamKernels> Solver for AdamW<B> {
     }
 
     async fn best(&self) -> Result<Option<(Weights, Losses)>, DeviceError> {
-        let Some((losses, _)) = self.best else { return Ok(None) };
-        let network = Network { tensors: self.kept[..self.kept.len() - 1].to_vec(), ..self.network.clone() };
-        Ok(Some((self.data.scaling.fold(network.weights().await?), losses)))
+        Ok(match self.best {
+            Some((losses, _)) if B::THREADED => Some((self.kept_weights().await?, losses)),
+            _ => self.saved.clone(),
+        })
     }
 }

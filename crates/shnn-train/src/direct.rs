@@ -8,8 +8,9 @@ use crate::solver::{Data, Solver};
 use crate::{Plan, Problem, TrainError, init};
 use async_trait::async_trait;
 use faer::{ColRef, MatRef};
+use shnn_dynamics::States;
 use shnn_loss::Tile;
-use shnn_model::{Cpu, DeviceError, Losses, Network, Placement, Precision, Weights, download};
+use shnn_model::{Cpu, DeviceError, Expansion, Frozen, Losses, Network, Placement, Precision, Weights};
 
 /// The smallest ridge, for each root of a row. Less would leave the solution to rounding errors.
 const LEAST_RIDGE: f64 = 2e-11;
@@ -38,23 +39,33 @@ pub(crate) struct Direct {
     targets: Vec<f64>,
     /// Inputs on which to centre the units.
     centres: Vec<f64>,
+    /// The middle of the region.
+    origin: States,
+    /// The losses of a network that is zero.
+    zero_losses: Losses,
     plan: Plan,
-    search: bool,
+    search_below: f64,
     tried: usize,
     next_scale: Option<i32>,
     best: Option<Fit>,
 }
 
 impl Direct {
-    pub(crate) fn new(problem: &Problem, plan: &Plan, search: bool) -> Self {
+    pub(crate) fn new(problem: &Problem, plan: &Plan, search_below: f64) -> Self {
         let scaling = plan.scaling(problem);
         let some = problem.train.slice(0..problem.train.len().min(10_000));
         Self {
             targets: scaling.targets(&problem.train),
             centres: scaling.inputs(&plan.architecture, &some).values,
             data: Data::new(problem, &plan.architecture, scaling, &Placement::new(Precision::F64)),
+            origin: States::single(&problem.region.centre()),
+            zero_losses: Losses {
+                epoch: 0,
+                train: problem.train.mean_square(),
+                test: problem.test.mean_square(),
+            },
             plan: plan.clone(),
-            search: search && plan.start.is_none(),
+            search_below: if plan.start.is_none() { search_below } else { 0.0 },
             tried: 0,
             next_scale: Some(0),
             best: None,
@@ -95,7 +106,8 @@ impl Direct {
         loop {
             let solution = equations.solve();
             weights.ends_mut()[2].copy_from_slice(&solution);
-            let squares = download(self.data.test.squares(&Network::new(&weights, &placement))).await?;
+            let squares =
+                placement.download([self.data.test.squares(&Network::new(&weights, &placement))]).await?;
             let loss = squares.iter().sum::<f64>() / (self.data.test.rows() * squares.len()) as f64;
             if loss < score {
                 (score, output) = (loss, solution);
@@ -149,7 +161,12 @@ impl Solver for Direct {
         self.tried += 1;
         let (losses, before) = (fit.losses, self.best.as_ref().map_or(f64::INFINITY, |best| best.score));
         self.next_scale = match scale {
-            _ if !self.search || fit.score < EXACT_FIT || self.tried == MOST_SCALES => None,
+            _ if before.min(fit.score) >= self.search_below
+                || fit.score < EXACT_FIT
+                || self.tried == MOST_SCALES =>
+            {
+                None
+            }
             _ if fit.score < WORTHWHILE * before => Some(if scale < 0 { scale - 1 } else { scale + 1 }),
             1 => Some(-1),
             _ => None,
@@ -157,7 +174,7 @@ impl Solver for Direct {
         if fit.score < before {
             self.best = Some(fit);
         }
-        Ok(vec![losses])
+        Ok((self.tried == 1).then_some(self.zero_losses).into_iter().chain([losses]).collect())
     }
 
     fn is_done(&self) -> bool {
@@ -169,6 +186,13 @@ impl Solver for Direct {
     }
 
     async fn best(&self) -> Result<Option<(Weights, Losses)>, DeviceError> {
-        Ok(self.best.as_ref().map(|fit| (self.data.scaling.fold(fit.weights.clone()), fit.losses)))
+        let Some(fit) = &self.best else { return Ok(None) };
+        let mut weights = self.data.scaling.fold(fit.weights.clone());
+        // The large output weights leave H with an offset of hundreds, which a constant unit removes.
+        if init::has_constant_unit(&weights) {
+            let network = Frozen::<Cpu>::from(Network::new(&weights, &Placement::new(Precision::F64)));
+            weights.ends_mut()[2][0] -= Expansion::new(&network).push(self.origin.clone()).await?.energies[0];
+        }
+        Ok(Some((weights, fit.losses)))
     }
 }

@@ -11,6 +11,9 @@ use shnn_model::{Architecture, Precision, Weights};
 /// terms of a polynomial, and fit a smooth H with the fewest units.
 const LENGTHS: std::ops::Range<f64> = 0.1..0.6;
 
+/// A bias whose tanh rounds to 1.
+const SATURATING_BIAS: f64 = 30.0;
+
 /// The paper's start: orthogonal matrices, and biases uniform in `±1/√inputs`.
 pub(crate) fn orthogonal(architecture: &Architecture, seed: u64) -> Weights {
     let mut rng = Stream::Weights.rng(seed);
@@ -40,16 +43,29 @@ fn orthonormal_columns(rows: usize, columns: usize, rng: &mut Rng) -> Mat<f64> {
 }
 
 /// Replaces the first layer by gentle slopes in random directions, each centred on a row of
-/// `inputs`. `steepness` scales their lengths.
+/// `inputs`. `steepness` scales their lengths. In a network of one layer, one unit is constant.
 pub(crate) fn centre_on_data(weights: &mut Weights, inputs: &[f64], steepness: f64, seed: u64) {
     let mut rng = Stream::Weights.rng(seed);
     let count = weights.architecture.inputs();
+    let has_room = matches!(weights.architecture.widths[..], [width] if width > 1);
     let [first, biases, _] = weights.ends_mut();
-    for (row, bias) in first.chunks_mut(count).zip(biases) {
+    for (row, bias) in first.chunks_mut(count).zip(&mut *biases) {
         row.fill_with(|| rng.sample(StandardNormal));
         let length = steepness * rng.random_range(LENGTHS) / row.iter().map(|x| x * x).sum::<f64>().sqrt();
         row.iter_mut().for_each(|weight| *weight *= length);
         let centre = &inputs[count * rng.random_range(0..inputs.len() / count)..];
         *bias = -row.iter().zip(centre).map(|(weight, x)| weight * x).sum::<f64>();
     }
+    if has_room {
+        first[..count].fill(0.0);
+        biases[0] = SATURATING_BIAS;
+    }
+}
+
+/// Whether the first unit of the only layer is 1 everywhere.
+pub(crate) fn has_constant_unit(weights: &Weights) -> bool {
+    let (inputs, widths) = (weights.architecture.inputs(), &weights.architecture.widths);
+    widths.len() == 1
+        && weights.values[..inputs].iter().all(|weight| *weight == 0.0)
+        && weights.values[widths[0] * inputs] == SATURATING_BIAS
 }

@@ -4,8 +4,10 @@
 //! to ask again, and [`Training::outcome`] gives the best weights at any time.
 
 mod adamw;
+mod attempt;
 mod cholesky;
 mod direct;
+mod engine;
 mod field_network;
 mod init;
 mod least_squares;
@@ -16,8 +18,10 @@ mod solver;
 mod training;
 
 pub use adamw::{AdamKernels, AdamStep, Moments};
+pub use engine::{Engine, On};
 pub use field_network::FieldNetwork;
-pub use plan::{AdamSettings, Method, Plan, Problem};
+pub use plan::{AdamSettings, Method, Plan, Problem, RESUME_WARM_UP};
+pub use solver::Solver;
 pub use training::{Ending, Outcome, Progress, Training};
 
 /// Why training could not go on.

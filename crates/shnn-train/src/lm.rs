@@ -11,7 +11,7 @@ use crate::{Plan, Problem, TrainError};
 use async_trait::async_trait;
 use faer::{Col, MatRef};
 use shnn_loss::{Batch, Penalty};
-use shnn_model::{DeviceError, Kernels, Losses, Network, Placement, Precision, Weights, download};
+use shnn_model::{DeviceError, Kernels, Losses, Network, Placement, Precision, Weights};
 
 /// The rows of the Jacobian, for each weight.
 const ROWS_PER_WEIGHT: usize = 4;
@@ -57,18 +57,17 @@ impl<B: Kernels> Lm<B> {
         plan: &Plan,
         epochs: Option<usize>,
         robust: bool,
-        device: B::Device,
+        placement: Placement<B>,
     ) -> Self {
-        let (scaling, placement) = (plan.scaling(problem), Placement { device, precision: Precision::F32 });
+        let scaling = plan.scaling(problem);
         let (count, dim) = (plan.architecture.parameter_count(), plan.architecture.dim);
-        let rows = B::tile_rows(&placement.device, count).min((ROWS_PER_WEIGHT * count).div_ceil(dim));
+        let most_rows = placement.tile_rows(count).min((ROWS_PER_WEIGHT * count).div_ceil(dim));
         Self {
-            narrow_tiles: Batch::with_tile_rows(
+            narrow_tiles: Batch::new(
                 &problem.train,
                 &plan.architecture,
                 &scaling,
-                &placement,
-                rows,
+                &Placement { most_rows, ..placement.clone() },
             ),
             weights: Weights { precision: Precision::F32, ..plan.starting_weights(&scaling) },
             data: Data::new(problem, &plan.architecture, scaling, &placement),
@@ -91,8 +90,10 @@ impl<B: Kernels> Lm<B> {
     async fn factorise(&mut self) -> Result<Cholesky, TrainError> {
         let (count, dim) = (self.weights.values.len(), self.weights.architecture.dim);
         let sample = self.window(&self.narrow_tiles, (ROWS_PER_WEIGHT * count).div_ceil(dim));
-        let mut gram =
-            download(sample.gram(&Network::new(&self.weights, &self.placement), self.penalty)).await?;
+        let mut gram = self
+            .placement
+            .download([sample.gram(&Network::new(&self.weights, &self.placement), self.penalty)])
+            .await?;
         let unit = 2.0 / (sample.rows() * dim) as f64;
         gram.iter_mut().for_each(|entry| *entry *= unit);
         let diagonal = gram.iter().step_by(count + 1).sum::<f64>() / count as f64 + f64::MIN_POSITIVE;
@@ -112,7 +113,7 @@ impl<B: Kernels> Lm<B> {
         let measured = batch.gradient(&Network::new(&weights, &self.placement), self.penalty);
         let mut tensors = measured.gradient;
         tensors.push(measured.costs.unwrap_or(measured.squares));
-        let numbers = Network::flatten(&tensors).await?;
+        let numbers = self.placement.download(tensors).await?;
         let (gradient, costs) = numbers.split_at(values.nrows());
         let cost = costs.iter().sum::<f64>() / (batch.rows() * weights.architecture.dim) as f64;
         Ok(Point { values, cost, gradient: gradient.iter().copied().collect() })

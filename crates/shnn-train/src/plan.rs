@@ -2,6 +2,10 @@ use shnn_dynamics::Region;
 use shnn_loss::{Regression, Scaling};
 use shnn_model::{Architecture, Precision, Weights};
 
+/// The warm-up of an AdamW run that goes on from weights alone. It has lost its moments, so its
+/// first steps are full-sized in every weight.
+pub const RESUME_WARM_UP: usize = 100;
+
 /// What is to be fitted. Neither part may be empty.
 #[derive(Debug, Clone)]
 pub struct Problem {
@@ -33,8 +37,8 @@ pub struct Plan {
 pub enum Method {
     /// Least squares for the output weights over frozen random layers.
     Direct {
-        /// Whether to try other length scales when the first does not fit to rounding.
-        search: bool,
+        /// Other length scales are tried if the first leaves a scaled loss below this.
+        search_below: f64,
         /// The most training points to use.
         points: Option<usize>,
     },
@@ -84,6 +88,30 @@ impl Method {
 }
 
 impl Plan {
+    /// The plan for the rest of a run that has done `done` epochs and reached `weights`.
+    pub(crate) fn continued(&self, done: usize, weights: Option<Weights>) -> Self {
+        let method = match self.method {
+            Method::AdamW(settings) => Method::AdamW(AdamSettings {
+                epochs: settings.epochs.saturating_sub(done),
+                warm_up: if weights.is_some() { RESUME_WARM_UP } else { settings.warm_up },
+                ..settings
+            }),
+            Method::Lm { epochs, robust } => {
+                Method::Lm { epochs: epochs.map(|epochs| epochs.saturating_sub(done)), robust }
+            }
+            direct @ Method::Direct { .. } => direct,
+        };
+        Self { method, start: weights.or(self.start.clone()), ..self.clone() }
+    }
+
+    /// Whether the solver can run on a GPU, where shnn uses no f64.
+    pub fn suits_gpu(&self) -> bool {
+        matches!(
+            self.method,
+            Method::Lm { .. } | Method::AdamW(AdamSettings { precision: Precision::F32, .. })
+        )
+    }
+
     pub(crate) fn scaling(&self, problem: &Problem) -> Scaling {
         if self.scaled {
             Scaling::fitted(&self.architecture, &problem.region, &problem.train)

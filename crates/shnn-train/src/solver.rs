@@ -1,11 +1,11 @@
 use crate::{Problem, TrainError};
 use async_trait::async_trait;
 use shnn_loss::{Batch, Scaling};
-use shnn_model::{Architecture, DeviceError, Kernels, Losses, Network, Placement, Weights, download};
+use shnn_model::{Architecture, DeviceError, Kernels, Losses, Network, Placement, Weights};
 
 /// What [`crate::Training`] needs of a solver.
 #[async_trait(?Send)]
-pub(crate) trait Solver {
+pub trait Solver {
     /// Does a short piece of work, and returns the losses of the epochs in it.
     async fn step(&mut self) -> Result<Vec<Losses>, TrainError>;
 
@@ -16,6 +16,7 @@ pub(crate) trait Solver {
     fn fraction(&self) -> Option<f64>;
 
     /// The best weights so far, in the user's units. `None` before the first step.
+    /// They outlive the loss of a GPU.
     async fn best(&self) -> Result<Option<(Weights, Losses)>, DeviceError>;
 }
 
@@ -38,15 +39,17 @@ impl<B: Kernels> Data<B> {
         Self { train, test, scaling }
     }
 
-    /// The paper's loss, from sums of squares over `batch`.
-    pub(crate) fn loss(&self, batch: &Batch<B>, squares: &[f64]) -> f64 {
-        self.scaling.loss(squares) / batch.rows() as f64
+    /// The paper's losses, from the training sums of squares followed by the held-out ones.
+    pub(crate) fn losses_from(&self, squares: &[f64], epoch: usize) -> Losses {
+        let (train, test) = squares.split_at(squares.len() / 2);
+        let loss = |batch: &Batch<B>, squares| self.scaling.loss(squares) / batch.rows() as f64;
+        Losses { epoch, train: loss(&self.train, train), test: loss(&self.test, test) }
     }
 
     pub(crate) async fn losses(&self, network: &Network<B>, epoch: usize) -> Result<Losses, DeviceError> {
-        let train = self.loss(&self.train, &download(self.train.squares(network)).await?);
-        let test = self.loss(&self.test, &download(self.test.squares(network)).await?);
-        Ok(Losses { epoch, train, test })
+        let squares =
+            network.placement.download([self.train.squares(network), self.test.squares(network)]).await?;
+        Ok(self.losses_from(&squares, epoch))
     }
 }
 

@@ -1,20 +1,20 @@
-use crate::solver::{Solver, typical};
-use crate::{AdamKernels, Method, Plan, Problem, TrainError, adamw::AdamW, direct::Direct, lm::Lm};
+use crate::attempt::{Attempt, typical_misfit};
+use crate::{Engine, Method, On, Plan, Problem, TrainError};
 use serde::{Deserialize, Serialize};
-use shnn_loss::Batch;
-use shnn_model::{Cpu, DeviceError, Losses, Network, Placement, Precision, Weights};
+use shnn_model::{DeviceError, Losses, Weights};
+use std::rc::Rc;
 use web_time::Instant;
 
 /// A plan that leaves less than this share of the targets' mean square makes later plans needless.
 const GOOD_ENOUGH: f64 = 1e-9;
-/// When the history is longer than this, every other entry goes.
-const LONGEST_HISTORY: usize = 1000;
 
 /// One event of a training run.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     /// The solver at work.
     pub solver: &'static str,
+    /// Where it is working.
+    pub device: &'static str,
     /// The latest losses.
     #[serde(flatten)]
     pub losses: Losses,
@@ -43,10 +43,10 @@ pub struct Outcome {
     pub weights: Weights,
     /// Their losses.
     pub losses: Losses,
-    /// The geometric mean of their held-out residuals squared, as a share of the targets'.
-    pub typical_misfit: f64,
     /// The solver that made them.
     pub method: Method,
+    /// Where it ran last.
+    pub device: &'static str,
     /// The epochs that it ran.
     pub epochs: usize,
     /// Its losses along the way.
@@ -57,22 +57,11 @@ pub struct Outcome {
     pub ending: Ending,
 }
 
-type Starter = Box<dyn Fn(&Problem, &Plan) -> Box<dyn Solver>>;
-
-/// A plan under way.
-struct Attempt {
-    plan: Plan,
-    solver: Box<dyn Solver>,
-    history: Vec<Losses>,
-    /// The history holds the epochs that are multiples of this.
-    spacing: usize,
-    latest: Option<Losses>,
-}
-
 /// A training run: one or more plans, tried in turn until one fits.
 pub struct Training {
     problem: Problem,
-    start: Starter,
+    /// For the plans that suit one.
+    gpu: Option<Rc<dyn Engine>>,
     waiting: std::vec::IntoIter<Plan>,
     attempt: Option<Attempt>,
     /// The best of the plans that have ended.
@@ -83,25 +72,33 @@ pub struct Training {
 }
 
 impl Training {
-    /// Prepares a run on `device`. `direct` needs f64, and always runs on the CPU.
-    pub fn new<B: AdamKernels>(
-        problem: Problem,
-        plans: Vec<Plan>,
-        time_limit: Option<f64>,
-        device: B::Device,
-    ) -> Self {
-        let start: Starter = Box::new(move |problem, plan| match plan.method {
-            Method::Direct { search, points: None } => Box::new(Direct::new(problem, plan, search)),
-            Method::Direct { search, points: Some(points) } => {
-                Box::new(Direct::new(&problem.shortened(points), plan, search))
-            }
-            Method::Lm { epochs, robust } => {
-                Box::new(Lm::<B>::new(problem, plan, epochs, robust, device.clone()))
-            }
-            Method::AdamW(settings) => Box::new(AdamW::<B>::new(problem, plan, settings, device.clone())),
-        });
+    /// Prepares a run on the CPU.
+    pub fn new(problem: Problem, plans: Vec<Plan>, time_limit: Option<f64>) -> Self {
         let waiting = plans.into_iter();
-        Self { problem, start, waiting, attempt: None, earlier: None, time_limit, seconds: 0.0, ending: None }
+        Self {
+            problem,
+            gpu: None,
+            waiting,
+            attempt: None,
+            earlier: None,
+            time_limit,
+            seconds: 0.0,
+            ending: None,
+        }
+    }
+
+    /// Runs on `engine` the plans that have not begun, unless they need f64.
+    pub fn use_device(&mut self, engine: Rc<dyn Engine>) {
+        self.gpu = Some(engine);
+    }
+
+    /// After a [`TrainError::Device`], goes on from the best weights on the CPU.
+    pub async fn fall_back_to_cpu(&mut self) -> Result<(), DeviceError> {
+        self.gpu = None;
+        match &mut self.attempt {
+            Some(attempt) => attempt.move_to(On::cpu()).await,
+            None => Ok(()),
+        }
     }
 
     /// Works for a short while and reports. `None` means that the run has ended.
@@ -109,17 +106,15 @@ impl Training {
         let clock = Instant::now();
         if self.attempt.is_none() && self.ending.is_none() {
             self.attempt = self.waiting.next().map(|plan| {
-                let solver = (self.start)(&self.problem, &plan);
-                Attempt { plan, solver, history: Vec::new(), spacing: 1, latest: None }
+                let engine = self.gpu.clone().filter(|_| plan.suits_gpu()).unwrap_or_else(On::cpu);
+                Attempt::new(plan, engine)
             });
         }
         let Some(attempt) = self.attempt.as_mut().filter(|_| self.ending.is_none()) else { return Ok(None) };
-        for losses in attempt.solver.step().await? {
-            attempt.record(losses);
-        }
-        let (solver, latest, fraction) =
-            (attempt.plan.method.name(), attempt.latest, attempt.solver.fraction());
-        if attempt.solver.is_done() {
+        attempt.step(&self.problem).await?;
+        let (solver, device) = (attempt.plan.method.name(), attempt.engine.name());
+        let (latest, fraction) = (attempt.latest, attempt.fraction());
+        if attempt.is_done() {
             self.earlier = self.outcome().await?;
             self.attempt = None;
             let fits =
@@ -136,66 +131,30 @@ impl Training {
         }
         let time_used = self.time_limit.map(|limit| self.seconds / limit);
         let fraction = fraction.into_iter().chain(time_used).reduce(f64::max).map(|share| share.min(1.0));
-        Ok(latest.map(|losses| Progress { solver, losses, fraction, seconds: self.seconds }))
+        Ok(latest.map(|losses| Progress { solver, device, losses, fraction, seconds: self.seconds }))
     }
 
     /// The best weights so far, or `None` before the first event. The run can go on afterwards.
     pub async fn outcome(&self) -> Result<Option<Outcome>, DeviceError> {
         let current = match &self.attempt {
-            Some(attempt) => attempt.outcome(&self.problem).await?,
+            Some(attempt) => attempt.outcome().await?,
             None => None,
         };
-        let best = current
-            .into_iter()
-            .chain(self.earlier.clone())
-            .min_by(|a, b| a.typical_misfit.total_cmp(&b.typical_misfit));
+        let best = match (current, self.earlier.clone()) {
+            (Some(current), Some(earlier)) => {
+                let misfit = typical_misfit(&self.problem, &current.weights).await?;
+                Some(if misfit < typical_misfit(&self.problem, &earlier.weights).await? {
+                    current
+                } else {
+                    earlier
+                })
+            }
+            (current, earlier) => current.or(earlier),
+        };
         Ok(best.map(|best| Outcome {
             seconds: self.seconds,
             ending: self.ending.unwrap_or(Ending::Stopped),
             ..best
         }))
     }
-}
-
-impl Attempt {
-    fn record(&mut self, losses: Losses) {
-        self.latest = Some(losses);
-        if losses.epoch.is_multiple_of(self.spacing) {
-            self.history.push(losses);
-        }
-        if self.history.len() > LONGEST_HISTORY {
-            self.spacing *= 2;
-            self.history.retain(|losses| losses.epoch.is_multiple_of(self.spacing));
-        }
-    }
-
-    async fn outcome(&self, problem: &Problem) -> Result<Option<Outcome>, DeviceError> {
-        let (Some((weights, losses)), Some(latest)) = (self.solver.best().await?, self.latest) else {
-            return Ok(None);
-        };
-        let mut history = self.history.clone();
-        history.extend((history.last() != Some(&latest)).then_some(latest));
-        Ok(Some(Outcome {
-            typical_misfit: typical_misfit(problem, &weights).await?,
-            weights,
-            losses,
-            method: self.plan.method,
-            epochs: latest.epoch,
-            history,
-            seconds: 0.0,
-            ending: Ending::Stopped,
-        }))
-    }
-}
-
-async fn typical_misfit(problem: &Problem, weights: &Weights) -> Result<f64, DeviceError> {
-    let (architecture, placement) = (&weights.architecture, Placement::<Cpu>::new(Precision::F64));
-    let scaling = shnn_loss::Scaling::fitted(architecture, &problem.region, &problem.train);
-    let held_out = problem.test.slice(0..problem.test.len().min(2000));
-    let network = Network::new(&scaling.unfold(weights.clone()), &placement);
-    let squares = Batch::new(&held_out, architecture, &scaling, &placement).pair_squares(&network).await?;
-    let targets = scaling.targets(&held_out);
-    let sizes: Vec<f64> =
-        targets.chunks(architecture.dim).map(|row| row.iter().map(|x| x * x).sum()).collect();
-    Ok(typical(&squares) / typical(&sizes))
 }

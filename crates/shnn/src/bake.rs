@@ -5,7 +5,7 @@ use crate::{Error, Hamiltonian, Learned, Model, Order, Settings, Solver};
 use shnn_analysis::OrderError;
 use shnn_dynamics::Stream;
 use shnn_loss::Regression;
-use shnn_model::{Cpu, Details, Precision};
+use shnn_model::{Details, Precision};
 use shnn_train::{Problem, Training};
 
 /// An iterative fit starts next to its answer, so it needs little time.
@@ -42,8 +42,7 @@ impl Learned {
         let fields = corrected.evaluate(&points).fields;
         let (all, held_out) = (Regression::from_fields(points, fields), brief.samples() / 5);
         let problem = Problem { train: all.slice(held_out..all.len()), test: all.slice(0..held_out), region };
-        let mut training =
-            Training::new::<Cpu>(problem, brief.plans()?, brief.time_limit(), Default::default());
+        let mut training = Training::new(problem, brief.plans()?, brief.time_limit());
         let outcome = pollster::block_on(async {
             while training.next().await?.is_some() {}
             training.outcome().await?.ok_or(Error::NotStarted)

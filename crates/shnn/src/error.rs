@@ -26,6 +26,8 @@ pub enum Error {
     NoTruth,
     #[error("this model does not record its loss history. Choose another view")]
     NoHistory,
+    #[error("{0}")]
+    NoDevice(String),
     #[error("training was stopped before it had any weights")]
     NotStarted,
     #[error(transparent)]
@@ -45,7 +47,15 @@ pub enum Error {
 impl Error {
     /// Whether the fault is in what the user gave, and not in what happened to it.
     pub fn is_bad_input(&self) -> bool {
-        !matches!(self, Self::NotStarted | Self::Motion(_) | Self::Train(_) | Self::Device(_))
+        !matches!(
+            self,
+            Self::NotStarted | Self::NoDevice(_) | Self::Motion(_) | Self::Train(_) | Self::Device(_)
+        )
+    }
+
+    /// Whether a GPU was lost or ran out of memory. The best weights so far are still there.
+    pub fn is_device_failure(&self) -> bool {
+        matches!(self, Self::Device(_) | Self::Train(TrainError::Device(_)))
     }
 
     pub(crate) fn setting(name: &'static str, value: impl ToString, allowed: impl Into<String>) -> Self {

@@ -1,8 +1,8 @@
 use crate::plans::Brief;
-use crate::{Error, Hamiltonian, Learned, Model, Pairs, Progress, Report, Settings, Source};
+use crate::{Device, Error, Gpu, Hamiltonian, Learned, Model, Pairs, Progress, Report, Settings, Source};
 use shnn_loss::Regression;
-use shnn_model::{Cpu, Details, Losses, Provenance};
-use shnn_train::{Outcome, Problem, Training};
+use shnn_model::{Details, Losses, Provenance};
+use shnn_train::{Outcome, Problem, TrainError, Training};
 use std::sync::Arc;
 
 /// The training pairs that a job keeps for figures.
@@ -34,6 +34,9 @@ pub struct Job {
     /// The loss of a network that is zero.
     mean_square: f64,
     notes: Vec<String>,
+    /// Whether any of the solvers can run on a GPU.
+    suits_gpu: bool,
+    gains_from_gpu: bool,
 }
 
 impl Job {
@@ -108,7 +111,10 @@ impl Job {
             region,
         };
         let (system, region) = (system.map(|system| system.to_string()), Some(problem.region.clone()));
-        Ok(Self {
+        let gains_from_gpu =
+            plans.iter().any(|plan| crate::device::training_gains(plan, train.len(), time_limit));
+        let suits_gpu = plans.iter().any(shnn_train::Plan::suits_gpu);
+        let mut job = Self {
             details: Details { system, region, training: earlier.flatten(), ..Details::default() },
             shown_pairs: Pairs {
                 h,
@@ -117,11 +123,40 @@ impl Job {
             },
             pairs: pairs.len(),
             mean_square: problem.test.mean_square(),
-            training: Training::new::<Cpu>(problem, plans, time_limit, Default::default()),
+            training: Training::new(problem, plans, time_limit),
             settings,
             truth,
             notes,
-        })
+            suits_gpu,
+            gains_from_gpu,
+        };
+        // A browser starts its GPU asynchronously, so there the caller does it.
+        if cfg!(not(target_arch = "wasm32")) {
+            let device = job.settings.device.unwrap_or_default();
+            if let Some(gpu) = pollster::block_on(device.open_if(job.wants_gpu()))? {
+                job.use_gpu(&gpu);
+            }
+        }
+        if !suits_gpu && !matches!(job.settings.device, None | Some(Device::Auto | Device::Cpu)) {
+            job.notes
+                .push("this solver works in f64, so it ran on the CPU. lm and adamw run on a GPU".into());
+        }
+        Ok(job)
+    }
+
+    /// Whether the settings ask for a GPU that the solver can use, or leave the choice and the job
+    /// is large enough to gain from one.
+    pub fn wants_gpu(&self) -> bool {
+        match self.settings.device.unwrap_or_default() {
+            Device::Auto => self.gains_from_gpu,
+            Device::Cpu => false,
+            _ => self.suits_gpu,
+        }
+    }
+
+    /// Trains on `gpu`. Call it before the first event.
+    pub fn use_gpu(&mut self, gpu: &Gpu) {
+        self.training.use_device(crate::device::engine(gpu));
     }
 
     /// Some of the training pairs.
@@ -130,8 +165,19 @@ impl Job {
     }
 
     /// Works for a short while and reports. `None` means that training has ended.
+    ///
+    /// If a GPU fails, the automatic device goes on on the CPU. A named one gives an error, and
+    /// [`Self::best`] still has the best weights.
     pub async fn next(&mut self) -> Result<Option<Progress>, Error> {
-        Ok(self.training.next().await?)
+        match self.training.next().await {
+            Err(TrainError::Device(fault)) if self.settings.device.unwrap_or_default() == Device::Auto => {
+                self.notes
+                    .push(format!("{fault}. Training went on on the CPU, from the best weights so far"));
+                self.training.fall_back_to_cpu().await?;
+                Ok(self.training.next().await?)
+            }
+            progress => Ok(progress?),
+        }
     }
 
     /// Trains to the end.
@@ -174,7 +220,7 @@ impl Job {
         let training = Provenance {
             settings: serde_json::to_value(&settings).expect("settings have only string keys"),
             solver: outcome.method.name().into(),
-            device: "cpu".into(),
+            device: outcome.device.into(),
             epochs: before.saturating_add(outcome.epochs),
             best: later(&outcome.losses),
             history: earlier_history.chain(outcome.history.iter().map(later)).collect(),

@@ -1,6 +1,7 @@
-use crate::{Error, Hamiltonian, Model, Order, Region, Scheme, States, System};
+use crate::{Device, Error, Hamiltonian, Model, Order, Region, Scheme, States, System};
 use shnn_analysis::{Corrected, Correction, EnergyError, OrderChoice};
-use shnn_dynamics::{Integrator, Orbit, coordinate_names, step_orbit};
+use shnn_dynamics::{Evaluation, Integrator, Orbit, coordinate_names, step_orbit};
+use shnn_model::Precision;
 use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
 
@@ -136,6 +137,27 @@ impl Learned {
     /// The learned Hamiltonian at an order.
     pub fn hamiltonian(&self, order: Order) -> Result<Corrected, Error> {
         Ok(self.correction.at_order(self.order(order)?)?)
+    }
+
+    /// H and its field at many states: on a GPU, in f32, if `device` asks for one or the job gains
+    /// from one. Models in f64 stay on the CPU.
+    pub async fn evaluate_on(
+        &self,
+        device: Device,
+        states: &States,
+        order: Order,
+    ) -> Result<Evaluation, Error> {
+        let (number, weights) = (self.order(order)?, &self.model.weights);
+        let is_wanted = weights.precision == Precision::F32
+            && (device != Device::Auto || crate::device::evaluation_gains(weights, states.len(), number));
+        if let Some(gpu) = device.open_if(is_wanted).await? {
+            match crate::device::terms(&gpu, &self.model, states, number).await {
+                Ok(terms) => return Ok(Evaluation::sum(terms)),
+                Err(fault) if device != Device::Auto => return Err(fault.into()),
+                Err(_) => {}
+            }
+        }
+        Ok(self.hamiltonian(order)?.evaluate(states))
     }
 
     /// ε_H at an order, where the true H is known.

@@ -14,16 +14,19 @@
 
 mod assess;
 mod bake;
+mod device;
 mod error;
 pub mod figures;
 mod job;
 mod learned;
+pub mod parity;
 mod plans;
 mod report;
 mod settings;
 mod source;
 
 pub use assess::{Assessment, OrderRow, Rollouts};
+pub use device::{Device, Gpu};
 pub use error::Error;
 pub use job::{Job, Trained, train};
 pub use learned::{Learned, output_times};
@@ -34,6 +37,8 @@ pub use settings::{Recipe, Settings, Solver};
 pub use shnn_analysis::Order;
 pub use shnn_data::Pairs;
 pub use shnn_dynamics::{Hamiltonian, Region, Scheme, States, System};
+#[cfg(feature = "gpu")]
+pub use shnn_gpu as gpu;
 pub use shnn_model::Model;
 pub use shnn_train::{Ending, Progress};
 pub use source::Source;

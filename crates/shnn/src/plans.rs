@@ -2,7 +2,7 @@
 
 use crate::{Error, Scheme, Settings, Solver};
 use shnn_model::{Architecture, Precision, Weights};
-use shnn_train::{AdamSettings, Method, Plan};
+use shnn_train::{AdamSettings, Method, Plan, RESUME_WARM_UP};
 
 /// `auto` gives `lm` no more weights than this: its cost grows as their cube.
 const AUTO_LM_WEIGHTS: usize = 6_000;
@@ -10,8 +10,9 @@ const AUTO_LM_WEIGHTS: usize = 6_000;
 const MAX_LM_WEIGHTS: usize = 10_000;
 /// With measuring, a default run then ends within a minute.
 const DEFAULT_TIME_LIMIT: f64 = 50.0;
-/// A resumed AdamW run has lost its moments, so its first steps are full-sized in every weight.
-const RESUME_WARM_UP: usize = 100;
+
+/// A first try by `direct` that leaves a larger scaled loss cannot become exact, and gives way to `lm`.
+const PROMISING: f64 = 1e-6;
 
 /// What is known about a run before its data are made.
 pub(crate) struct Brief<'a> {
@@ -143,7 +144,11 @@ impl Brief<'_> {
                 precision: self.start.as_ref().map_or(Precision::F32, |start| start.precision),
             }),
             Solver::Direct | Solver::Auto => Method::Direct {
-                search: is_last && !(self.is_plain && self.dim == 2),
+                search_below: match is_last {
+                    true if self.is_plain && self.dim == 2 => 0.0,
+                    true => f64::INFINITY,
+                    false => PROMISING,
+                },
                 // A first try must be quick, and its accuracy does not depend on more points.
                 points: (!is_last).then(|| 5 * architecture.widest()),
             },

@@ -4,6 +4,11 @@ use shnn_train::Outcome;
 
 /// A held-out loss above this share of a zero network's is a poor fit.
 const POOR_FIT: f64 = 0.02;
+/// Above this share, the network's errors add to those of the correction.
+const INEXACT_FIT: f64 = 1e-6;
+/// The share of H's spread above which a truncation error is poor: for an inexact fit, and for an
+/// exact one, whose estimate can be trusted.
+const DOUBTFUL_CORRECTION: [f64; 2] = [0.006, 0.05];
 
 /// The summary of a training run: what `shnn train --json` prints.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,7 +58,7 @@ impl Report {
             eps_h,
             truncation_error: learned.order_choice().truncation_error(),
             solver: outcome.method.name().into(),
-            device: "cpu".into(),
+            device: outcome.device.into(),
             epochs: outcome.epochs,
             seconds: outcome.seconds,
             ending: outcome.ending,
@@ -65,21 +70,26 @@ impl Report {
 }
 
 fn poor_fit(learned: &Learned, outcome: &Outcome, unexplained: f64) -> Option<String> {
-    let model = learned.model();
-    let remedy = match model.scheme {
-        Some(scheme) if !scheme.is_symplectic() => {
-            "No Hamiltonian fits forward Euler: use midpoint, or a smaller h".into()
-        }
-        _ if outcome.ending == Ending::Stopped => return None,
-        _ => format!(
-            "A smaller h than {} is needed, unless the data are noisy or training was too short",
-            model.h
-        ),
-    };
-    (unexplained > POOR_FIT).then(|| {
-        format!(
-            "the fit is poor: it leaves {:.0}% of the held-out motion unexplained. {remedy}",
+    if outcome.ending == Ending::Stopped {
+        return None;
+    }
+    let (model, choice) = (learned.model(), learned.order_choice());
+    let truncation = choice.truncation_error().unwrap_or(0.0);
+    let doubt = if unexplained > INEXACT_FIT { DOUBTFUL_CORRECTION[0] } else { DOUBTFUL_CORRECTION[1] };
+    if unexplained > POOR_FIT {
+        let remedy = match model.scheme {
+            Some(scheme) if !scheme.is_symplectic() => {
+                "No Hamiltonian fits forward Euler: use midpoint, or a smaller h"
+            }
+            _ => "A smaller h is needed, unless the data are noisy or training was too short",
+        };
+        Some(format!(
+            "the fit is poor: the held-out motion is off by {:.0}%. {remedy}",
             100.0 * unexplained.sqrt()
-        )
-    })
+        ))
+    } else {
+        (truncation > doubt * choice.sizes[0]).then(|| {
+            format!("the fit is poor: at h = {} the correction leaves an error in H of {truncation:.1e} or more. A smaller h is needed", model.h)
+        })
+    }
 }

@@ -1,6 +1,6 @@
 //! The one description of a run. Flags, attributes, links and a model's metadata all come from it.
 
-use crate::{Error, Scheme};
+use crate::{Device, Error, Scheme};
 use serde::{Deserialize, Serialize};
 use shnn_model::{MAX_LAYERS, MAX_WIDTH};
 use std::ops::RangeInclusive;
@@ -87,6 +87,9 @@ pub struct Settings {
     /// Train as the paper does. Other settings override its own
     #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Recipe>()))]
     pub recipe: Option<Recipe>,
+    /// Where to train (default: auto, a real GPU if the job is large enough to gain)
+    #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Device>()))]
+    pub device: Option<Device>,
     /// The number of tanh layers
     #[cfg_attr(feature = "clap", arg(long, value_name = "L"))]
     pub layers: Option<usize>,

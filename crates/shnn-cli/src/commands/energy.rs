@@ -1,9 +1,9 @@
 use super::{ModelArgs, require_finite};
 use crate::failure::{Outcome, warn};
 use crate::files;
-use shnn::Hamiltonian;
 use shnn::data::{read_points, write_table};
 use shnn::dynamics::coordinate_names;
+use shnn::{Device, one_of};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -13,12 +13,15 @@ pub struct Args {
     /// A CSV with the columns p,q or p1,p2,…,q1,q2,…
     #[arg(long, value_name = "POINTS.csv")]
     at: PathBuf,
+    /// Where to evaluate an f32 model. A GPU works in f32, and the CPU in f64
+    #[arg(long, default_value_t, value_parser = one_of::<Device>())]
+    device: Device,
 }
 
 pub fn run(args: Args) -> Outcome {
     let learned = args.model.open()?;
     let points = files::read_table(&args.at, |bytes| read_points(bytes, learned.dim()))?;
-    let values = learned.hamiltonian(args.model.order)?.evaluate(&points);
+    let values = pollster::block_on(learned.evaluate_on(args.device, &points, args.model.order))?;
     require_finite(values.energies.iter().chain(values.fields.values()))?;
     let region = learned.model().details.region.as_ref();
     let outside = region.map_or(0, |region| points.rows().filter(|point| !region.contains(point)).count());

@@ -1,7 +1,8 @@
-//! One module for each command that works on one model or one table.
+//! One module for each of the shorter commands.
 
 pub mod correct;
 pub mod data;
+pub mod devices;
 pub mod energy;
 pub mod eval;
 pub mod plot;

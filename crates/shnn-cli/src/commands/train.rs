@@ -13,6 +13,8 @@ const EXAMPLES: &str = "Examples:
   shnn train --resume double.safetensors -o double.safetensors
   shnn train pairs.csv --angles q";
 
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Args {
@@ -36,7 +38,7 @@ pub fn run(args: Args) -> Outcome {
     args.settings.check()?;
     let resumed = args.resume.as_deref().map(files::read_model).transpose()?;
     let name = args.source.map_or_else(|| recorded_system(resumed.as_ref()), Ok)?;
-    let path = args.output.unwrap_or_else(|| unused_name(&name));
+    let path = args.output.unwrap_or_else(|| unused_name(Path::new(""), &name));
     let output = Output::new(&path)?.apart_from(&name)?;
     let source = open_source(&name, &args.settings)?;
     let mut job = match resumed {
@@ -45,7 +47,11 @@ pub fn run(args: Args) -> Outcome {
     };
 
     let Trained { learned, report } = pollster::block_on(async {
-        train_until_interrupted(&mut job).await?;
+        catch_interrupts()?;
+        match train_until_interrupted(&mut job).await {
+            Err(error) if error.is_device_failure() => return Err(rescue(&job, &path, &error).await),
+            trained => trained?,
+        }
         // Saved before it is measured, which takes seconds for a large network.
         output.write(&job.best().await?.model().to_bytes())?;
         Outcome::Ok(job.result().await?)
@@ -100,14 +106,14 @@ fn recorded_system(resumed: Option<&Model>) -> Outcome<PathBuf> {
 }
 
 /// `pendulum.safetensors`, or `pendulum-2.safetensors` and so on: a default never overwrites.
-fn unused_name(source: &Path) -> PathBuf {
+fn unused_name(folder: &Path, source: &Path) -> PathBuf {
     let stem = source.file_stem().unwrap_or_default().to_string_lossy();
-    let mut path = PathBuf::from(format!("{stem}.safetensors"));
+    let mut path = folder.join(format!("{stem}.safetensors"));
     for number in 2.. {
         if path.symlink_metadata().is_err() {
             break;
         }
-        path = format!("{stem}-{number}.safetensors").into();
+        path = folder.join(format!("{stem}-{number}.safetensors"));
     }
     path
 }
@@ -125,15 +131,31 @@ fn open_source(name: &Path, settings: &Settings) -> Outcome<Source> {
     }
 }
 
-async fn train_until_interrupted(job: &mut Job) -> Outcome {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Saves what a failed device had learned, without replacing any file.
+async fn rescue(job: &Job, path: &Path, error: &shnn::Error) -> Failure {
+    let Ok(learned) = job.best().await else { return Failure::Other(format!("{error}. Use --device cpu")) };
+    let path =
+        if path.exists() { unused_name(path.parent().unwrap_or(Path::new("")), path) } else { path.into() };
+    if let Err(failure) = Output::new(&path).and_then(|output| output.write(&learned.model().to_bytes())) {
+        return failure;
+    }
+    Failure::Other(format!(
+        "{error}. The best weights so far are saved. To go on, add: --resume {} --device cpu",
+        path.display()
+    ))
+}
+
+fn catch_interrupts() -> Outcome {
     let handler = || {
         // A second Ctrl-C does not wait for the step to end.
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(130);
         }
     };
-    ctrlc::set_handler(handler).map_err(|error| Failure::Other(format!("cannot catch Ctrl-C: {error}")))?;
+    ctrlc::set_handler(handler).map_err(|error| Failure::Other(format!("cannot catch Ctrl-C: {error}")))
+}
+
+async fn train_until_interrupted(job: &mut Job) -> Result<(), shnn::Error> {
     let style =
         ProgressStyle::with_template("{bar:24} {elapsed:>4} {wide_msg}").expect("the template is fixed");
     let bar = ProgressBar::new(BAR_LENGTH as u64)
@@ -143,8 +165,8 @@ async fn train_until_interrupted(job: &mut Job) -> Outcome {
         bar.set_position((BAR_LENGTH * progress.fraction.unwrap_or(0.0)) as u64);
         let losses = progress.losses;
         bar.set_message(format!(
-            "{} epoch {}, held-out loss {:.2e}",
-            progress.solver, losses.epoch, losses.test
+            "{} on {}, epoch {}, held-out loss {:.2e}",
+            progress.solver, progress.device, losses.epoch, losses.test
         ));
         if INTERRUPTED.load(Ordering::Relaxed) {
             break;

@@ -3,7 +3,7 @@
 use super::paper::{SCHEMES, STEPS};
 use crate::failure::Outcome;
 use crate::files::{Output, read_model};
-use shnn::{Job, Learned, Recipe, Scheme, Settings, Source, System};
+use shnn::{Device, Job, Learned, Recipe, Scheme, Settings, Source, System};
 use std::path::{Path, PathBuf};
 use std::{fmt, hash::Hasher, time::Instant};
 
@@ -70,14 +70,18 @@ impl Cell {
         folder.join(format!("{}-{scheme}-h{h}-{:016x}.safetensors", self.system, hasher.finish()))
     }
 
-    /// Trains the cell unless a readable model of it is there, and says which.
-    pub fn ensure_saved(&self, folder: &Path) -> Outcome<String> {
+    /// Trains the cell unless a readable model of it is there, and says which. The device is no part
+    /// of its name, so that shards may run on different ones.
+    pub fn ensure_saved(&self, folder: &Path, device: Device) -> Outcome<String> {
         let (path, clock) = (self.path(folder), Instant::now());
         if read_model(&path).is_ok() {
             return Ok("already done".into());
         }
         let output = Output::new(&path)?;
-        let mut job = Job::new(Source::System(self.system), &self.settings)?;
+        let mut job = Job::new(
+            Source::System(self.system),
+            &Settings { device: Some(device), ..self.settings.clone() },
+        )?;
         let learned = pollster::block_on(async {
             while job.next().await?.is_some() {}
             job.best().await

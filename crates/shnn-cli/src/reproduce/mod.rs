@@ -10,7 +10,7 @@ use crate::failure::{Failure, Outcome};
 use crate::files::{self, Output};
 use crate::image;
 use cells::{Cells, Grid};
-use shnn::{Recipe, System, one_of};
+use shnn::{Device, Recipe, System, one_of};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -27,6 +27,9 @@ pub struct Args {
     /// Train only part I of N, counted from 1. The part that ends last writes the report
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard)]
     shard: (usize, usize),
+    /// Where to train
+    #[arg(long, default_value_t, value_parser = one_of::<Device>())]
+    device: Device,
     /// The seed of every cell
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -42,7 +45,9 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
         .ok_or("a shard is I/N with I from 1 to N, such as 2/8")
 }
 
-pub fn run(Args { output, recipe, system, shard: (index, count), seed, time_limit }: Args) -> Outcome {
+pub fn run(
+    Args { output, recipe, system, shard: (index, count), device, seed, time_limit }: Args,
+) -> Outcome {
     let chosen = if system.is_empty() { paper::SYSTEMS.to_vec() } else { system };
     let systems = System::all().iter().copied().filter(|system| chosen.contains(system)).collect();
     let grid = Grid { systems, recipe, seed, time_limit };
@@ -54,7 +59,7 @@ pub fn run(Args { output, recipe, system, shard: (index, count), seed, time_limi
 
     let share: Vec<_> = all.iter().skip(index - 1).step_by(count).collect();
     for (number, cell) in (1..).zip(&share) {
-        let outcome = cell.ensure_saved(&folder)?;
+        let outcome = cell.ensure_saved(&folder, device)?;
         eprintln!("[{number}/{}] {cell}: {outcome}", share.len());
     }
     let missing = all.iter().filter(|cell| !cell.path(&folder).exists()).count();

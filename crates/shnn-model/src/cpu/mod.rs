@@ -4,14 +4,15 @@ mod loops;
 mod real;
 
 use crate::{Factors, Kernels, Matrix, Product};
-use burn_flex::{Flex, FlexTensor};
+use burn_flex::{Flex, FlexDevice, FlexTensor};
 use burn_tensor::{DType, Tensor, TensorData, TensorPrimitive};
 use faer::linalg::matmul::{self, triangular::BlockStructure};
 use faer::{Accum, MatMut, MatRef, Par};
 use real::Real;
 
-/// The CPU back end. Its precision is chosen at run time, by [`crate::Placement`].
-pub type Cpu = Flex;
+/// The CPU, on Burn's Flex back end. The precision is chosen at run time, by [`crate::Placement`].
+#[derive(Debug, Clone)]
+pub struct Cpu;
 
 /// Calls `function::<f32>` or `function::<f64>`, according to a matrix's number format.
 macro_rules! by_precision {
@@ -23,11 +24,13 @@ macro_rules! by_precision {
     };
 }
 
-impl Kernels for Flex {
+impl Kernels for Cpu {
+    type Backend = Flex;
+
     const THREADED: bool = true;
 
     /// Tall enough for matrix products to reach their speed, small enough to stay in cache.
-    fn tile_rows(_device: &Self::Device, width: usize) -> usize {
+    fn tile_rows(_device: &FlexDevice, width: usize) -> usize {
         (32_000 / width).clamp(256, 1024)
     }
 
@@ -77,16 +80,16 @@ impl Kernels for Flex {
     }
 }
 
-fn raw(matrix: Matrix<Flex>) -> FlexTensor {
+fn raw(matrix: Matrix<Cpu>) -> FlexTensor {
     matrix.into_primitive().tensor()
 }
 
 /// The tensor with its storage in row-major order. No copy is made if it already is.
-fn dense(matrix: Matrix<Flex>) -> FlexTensor {
+fn dense(matrix: Matrix<Cpu>) -> FlexTensor {
     raw(matrix).to_contiguous()
 }
 
-fn wrap(tensor: FlexTensor) -> Matrix<Flex> {
+fn wrap(tensor: FlexTensor) -> Matrix<Cpu> {
     Tensor::from_primitive(TensorPrimitive::Float(tensor))
 }
 
@@ -177,7 +180,7 @@ fn second_order<T: Real>(
     tangent
 }
 
-fn sum_of_products<T: Real>(terms: &[Product<Flex>]) -> FlexTensor {
+fn sum_of_products<T: Real>(terms: &[Product<Cpu>]) -> FlexTensor {
     let tensors: Vec<_> =
         terms.iter().map(|&(factor, x, y)| (factor, dense(x.clone()), dense(y.clone()))).collect();
     let slices: Vec<_> =
@@ -185,7 +188,7 @@ fn sum_of_products<T: Real>(terms: &[Product<Flex>]) -> FlexTensor {
     tensor(loops::sum_of_products(&slices), terms[0].1.dims())
 }
 
-fn jacobian<T: Real>(factors: &[Factors<Flex>], rows: usize) -> FlexTensor {
+fn jacobian<T: Real>(factors: &[Factors<Cpu>], rows: usize) -> FlexTensor {
     let tensors: Vec<Vec<_>> = (factors.iter())
         .map(|factors| match factors {
             Factors::Outer(pairs) => {

@@ -29,9 +29,14 @@ fn chart(title: &str, [x, y]: [(&str, bool); 2], curves: &[(Series, Vec<Spread>)
     });
     let lines =
         curves.iter().map(|(series, values)| series.mark(Shape::Lines(vec![points(values)], Weight::Bold)));
+    let last = all().map(|value| value.x).fold(0.0, f64::max);
     Figure {
         title: title.into(),
-        x: Axis::fitted(x.0, x.1, all().map(|value| value.x)),
+        x: if x.1 || last == 0.0 {
+            Axis::fitted(x.0, x.1, all().map(|value| value.x))
+        } else {
+            Axis::linear(x.0, [0.0, last])
+        },
         y: Axis::fitted(y.0, y.1, all().map(|value| value.y)),
         marks: bands.chain(lines).collect(),
     }

@@ -1,0 +1,137 @@
+"""Checks every device of this machine, and times it beside PyTorch and JAX in the same run.
+
+Usage: python benchmarks/run.py [path/to/shnn]
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+SHNN = str(Path(sys.argv[1] if len(sys.argv) > 1 else HERE.parent / "target/release/shnn").resolve())
+DIMENSIONS = {"pendulum": 2, "double-pendulum": 4, "fput": 12}
+REPEATS = 3
+
+
+class Shape(NamedTuple):
+    system: str
+    layers: int
+    width: int
+    pairs: int
+    epochs: int
+
+    def __str__(self) -> str:
+        return f"{self.layers} × {self.width}, {self.pairs:,} pairs, dimension {DIMENSIONS[self.system]}"
+
+
+PAPER_PENDULUM = Shape("pendulum", 2, 200, 2_000, 200)
+CPU_SHAPES = [
+    PAPER_PENDULUM,
+    Shape("pendulum", 4, 200, 10_000, 15),
+    Shape("double-pendulum", 3, 400, 100_000, 1),
+    # Shapes that nothing was tuned to.
+    Shape("double-pendulum", 3, 147, 7_300, 30),
+    Shape("fput", 1, 93, 5_100, 200),
+    Shape("fput", 5, 58, 3_700, 60),
+]
+GPU_SHAPES = [PAPER_PENDULUM._replace(epochs=1_000), Shape("double-pendulum", 4, 600, 100_000, 40)]
+
+
+class Run(NamedTuple):
+    output: str
+    seconds: float
+    megabytes: float
+
+
+def shnn(line: str) -> Run:
+    """Runs the command in the current folder, and measures the whole process."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
+        began = time.perf_counter()
+        process = subprocess.Popen([SHNN, *line.split()], stdout=output, stderr=messages)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        output.seek(0)
+        messages.seek(0)
+        if status != 0:
+            sys.exit(f"shnn {line} failed: {messages.read().decode()}")
+        return Run(output.read(1 << 16).decode(), seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def fastest(line: str) -> float:
+    return min(shnn(line).seconds for _ in range(REPEATS))
+
+
+def our_epoch(shape: Shape, device: str) -> tuple[float, float]:
+    """The seconds of an epoch, and the peak megabytes. A short run is subtracted as the start-up."""
+    line = f"train {shape.system} --recipe paper --layers {shape.layers} --width {shape.width} --samples {shape.pairs}"
+
+    def best(epochs: int) -> tuple[float, float]:
+        runs = [shnn(f"{line} --device {device} --epochs {epochs} -o epoch.safetensors --json") for _ in range(REPEATS)]
+        return min(json.loads(run.output)["seconds"] for run in runs), max(run.megabytes for run in runs)
+
+    (short, _), (long, megabytes) = best(1), best(1 + 2 * shape.epochs)
+    return (long - short) / (2 * shape.epochs), megabytes
+
+
+def peer_epoch(peer: str, device: str, shape: Shape) -> float | None:
+    numbers = [shape.layers, shape.width, shape.pairs, DIMENSIONS[shape.system], shape.epochs]
+    result = subprocess.run([sys.executable, HERE / "peers.py", peer, device, *map(str, numbers)], capture_output=True, text=True)
+    if result.returncode != 0:
+        print(f"skipped {peer} on {device}: {result.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
+        return None
+    return float(result.stdout)
+
+
+def compare_epochs(device: str, shapes: list[Shape]) -> dict[Shape, float | None]:
+    """Prints a table, and returns PyTorch's times."""
+    print(f"\n| AdamW epoch on {device} | shnn | PyTorch | JAX, jitted | shnn's peak memory |\n| --- | --- | --- | --- | --- |")
+    pytorch = {}
+    for shape in shapes:
+        ours, megabytes = our_epoch(shape, device)
+        peers = [peer_epoch(peer, "cpu" if device == "cpu" else "cuda", shape) for peer in ["torch", "jax"]]
+        cells = [f"{1e3 * seconds:.4g} ms ({seconds / ours:.1f}×)" if seconds else "skipped" for seconds in peers]
+        print(f"| {shape} | {1e3 * ours:.4g} ms | {' | '.join(cells)} | {megabytes:.0f} MB |", flush=True)
+        pytorch[shape] = peers[0]
+    return pytorch
+
+
+def time_commands(pytorch_epoch: float | None) -> None:
+    print("\n| whole command | time |\n| --- | --- |")
+    seconds = fastest("train pendulum -o pendulum.safetensors")
+    ratio = f", {5000 * pytorch_epoch / seconds:.0f}× sooner than 5,000 PyTorch epochs" if pytorch_epoch else ""
+    print(f"| `train pendulum` | {seconds:.3f} s{ratio} |")
+    shnn("data pendulum --samples 1000000 -o million.csv")
+    for line in [
+        "eval pendulum.safetensors",
+        "correct pendulum.safetensors -o baked.safetensors",
+        "plot pendulum.safetensors -o portrait.png",
+        "rollout pendulum.safetensors --from 0,2.5 --duration 100",
+        "energy baked.safetensors --at million.csv",
+        "data double-pendulum --samples 100000 -o pairs.csv",
+    ]:
+        print(f"| `{line}` | {fastest(line):.2f} s |", flush=True)
+    for line in ["energy pendulum.safetensors --at million.csv --order 8", "reproduce --system spring,pendulum -o paper"]:
+        print(f"| `{line}` | {shnn(line).seconds:.2f} s |", flush=True)
+
+
+def main() -> None:
+    checked = subprocess.run([SHNN, "devices", "--check"])
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        devices = [entry for entry in json.loads(shnn("devices --json").output)["devices"][1:] if entry["available"]]
+        for name in dict.fromkeys(entry["device"] for entry in devices):
+            if all(entry["software"] for entry in devices if entry["device"] == name):
+                print(f"\nNot timed: {name} is only a software adapter here.")
+            else:
+                compare_epochs(name if name in ["vulkan", "cuda"] else "gpu", GPU_SHAPES)
+        time_commands(compare_epochs("cpu", CPU_SHAPES)[PAPER_PENDULUM])
+    sys.exit(checked.returncode)
+
+
+if __name__ == "__main__":
+    main()

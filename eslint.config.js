@@ -21,6 +21,7 @@ export default defineConfig(
       ],
     },
   },
+  { files: ["tests/**/*.ts"], extends: [typescript.configs.strict] },
   // Tests and scripts run in Node, and hand functions to the browser.
   { files: ["**/*.{js,mjs}"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 );

@@ -58,5 +58,8 @@ cpSync(path("web/page/page.css"), path("dist/page.css"));
 cpSync(path("web/widget/shnn_widget.py"), path("dist/shnn_widget.py"));
 
 run(process.execPath, [path("node_modules/typescript/bin/tsc"), "--project", "web/api"]);
-cpSync(path("web/generated/cpu/shnn.d.ts"), path("dist/types/generated/cpu/shnn.d.ts"));
+// Only the plain types: the classes after them would make every user's project need the DOM's.
+const [plainTypes] = readFileSync(path("web/generated/cpu/shnn.d.ts"), "utf8").split(/^export class /m);
+mkdirSync(path("dist/types/generated/cpu"), { recursive: true });
+write("types/generated/cpu/shnn.d.ts", plainTypes);
 console.log("Built dist/");

@@ -104,9 +104,9 @@ export async function expectRedrawn(demo, before) {
 }
 
 /** The demo draws by itself, and then learns and draws another model. */
-export async function expectToTrain(demo) {
+export async function expectToTrain(demo, h = "0.3") {
   const before = await drawn(demo);
-  await set(demo, { h: "0.3" });
+  await set(demo, { h });
   const report = await demo.evaluate((element) => element.train());
   expect(report.eps_h).toBeLessThan(1e-6);
   await expectRedrawn(demo, before);

@@ -13,8 +13,8 @@ const AUTOMATIC: Patch = {
 
 /** In the plane the command's own sizes take minutes here, and these take seconds. */
 const QUICK: Record<string, Patch | undefined> = {
-  adamw: { width: "32", samples: "600", epochs: "2000", "learning-rate": "0.01" },
-  lm: { width: "12", samples: "600", epochs: "80" },
+  adamw: { width: "24", samples: "800", epochs: "1200", "learning-rate": "0.01" },
+  lm: { width: "8", epochs: "40" },
 };
 
 export function solverPreset(solver: string, degreesOfFreedom: number): Patch {

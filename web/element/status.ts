@@ -7,7 +7,7 @@ import type { Opened, State } from "./state";
 
 function size(widths: number[]): string {
   return new Set(widths).size === 1
-    ? `${widths.length} × ${widths[0]} units`
+    ? `${widths.length}\u00a0×\u00a0${widths[0]} units`
     : `layers of ${widths.join(", ")} units`;
 }
 

@@ -16,7 +16,7 @@ class Demo(anywidget.AnyWidget):
     settings = traitlets.Dict().tag(sync=True)
     source = traitlets.Bytes().tag(sync=True)
     #: The safetensors file of the model on show. It is empty until training has ended.
-    model_file = traitlets.Bytes().tag(sync=True)
+    model_file = traitlets.CBytes().tag(sync=True)
     #: The fields of ``shnn train --json``, or None for a model that was opened.
     report = traitlets.Dict(None, allow_none=True).tag(sync=True)
 

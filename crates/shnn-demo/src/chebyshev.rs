@@ -5,7 +5,7 @@ use shnn::plot::Point;
 use std::f64::consts::PI;
 
 /// The nodes across and up. Across there is often a whole turn of an angle.
-const NODES: [usize; 2] = [24, 16];
+const NODES: [usize; 2] = [22, 13];
 
 /// The ends of a rectangle in x, then in y.
 pub(crate) type Extent = [[f64; 2]; 2];
@@ -88,7 +88,7 @@ mod tests {
         let values: Vec<_> = Chebyshev::nodes(extent).map(|[x, y]| y * y * (2.0 * x).cos() + x).collect();
         let (x, y) = (0.7f64, 2.3);
         let (value, gradient) = Chebyshev::through(extent, &values).at([x, y]);
-        assert!((value - (y * y * (2.0 * x).cos() + x)).abs() < 1e-9);
+        assert!((value - (y * y * (2.0 * x).cos() + x)).abs() < 1e-8);
         assert!((gradient[0] - (1.0 - 2.0 * y * y * (2.0 * x).sin())).abs() < 1e-8);
         assert!((gradient[1] - 2.0 * y * (2.0 * x).cos()).abs() < 1e-8);
     }

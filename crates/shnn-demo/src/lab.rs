@@ -1,4 +1,4 @@
-use crate::method::Method;
+use crate::method::{Method, Standing};
 use crate::scene::Stage;
 use crate::{Scene, Setup, Staging};
 use serde::Serialize;
@@ -84,9 +84,14 @@ impl Lab {
     /// Puts the best models so far on show.
     pub async fn adopt(&mut self) -> Result<(), Error> {
         let pairs = self.runs.last().ok_or(Error::NotStarted)?.job.sample_of_pairs().clone();
-        let (is_provisional, mut methods) = (self.runs.iter().any(|run| !run.is_done), Vec::new());
-        for run in &self.runs {
-            methods.push(Method::new(run.job.best().await?, is_provisional));
+        let (is_done, mut methods) = (self.runs.iter().all(|run| run.is_done), Vec::new());
+        for (count, run) in (1..).zip(&self.runs) {
+            let standing = match (is_done, count == self.runs.len()) {
+                (false, _) => Standing::Provisional,
+                (true, false) => Standing::Compared,
+                (true, true) => Standing::Main,
+            };
+            methods.push(Method::new(run.job.best().await?, standing));
         }
         self.stage = Some(Stage::new(methods, self.setup.clone().zip(Some(pairs)), self.stage.take()));
         Ok(())
@@ -94,7 +99,7 @@ impl Lab {
 
     /// Puts a model file on show. A bad file changes nothing.
     pub fn open(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let method = Method::new(Learned::from_bytes(bytes)?, false);
+        let method = Method::new(Learned::from_bytes(bytes)?, Standing::Main);
         self.runs.clear();
         self.stage = Some(Stage::new(vec![method], None, self.stage.take()));
         Ok(())

@@ -103,7 +103,7 @@ impl Mechanism {
             Self::Spring => {
                 let corner = |turn: usize| {
                     let side =
-                        if turn < 2 || turn + 1 >= COILS { 0.0 } else { 0.2 * (turn % 2) as f64 - 0.1 };
+                        if turn < 2 || turn + 1 >= COILS { 0.0 } else { 0.3 * (turn % 2) as f64 - 0.15 };
                     [WALL + (masses[0][0] - WALL) * turn as f64 / COILS as f64, side]
                 };
                 (0..=COILS).map(corner).collect()

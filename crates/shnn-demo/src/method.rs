@@ -1,16 +1,19 @@
 //! One model, read at any order fast enough to follow a slider.
 
 use crate::chebyshev::{Chebyshev, Extent};
-use shnn::analysis::{Corrected, EnergyError};
+use shnn::analysis::{Corrected, EnergyError, OrderChoice};
 use shnn::dynamics::Evaluation;
 use shnn::figures::{Series, Slice};
 use shnn::{Error, Hamiltonian, Learned, Order, Scheme, States};
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 /// A network with more weights than this is too slow to evaluate even without its correction.
 const LARGE: usize = 20_000;
 /// Points times weights for one measurement of ε_H. Up to `LARGE`, that is all of the points.
 const MEASURING_WORK: usize = 2_000 * LARGE;
+
+/// The states at which the order of a compared model is chosen.
+const JUDGED_POINTS: usize = 64;
 
 /// A Hamiltonian, as a legend knows it.
 #[derive(Clone)]
@@ -22,45 +25,84 @@ pub(crate) struct Reading {
     pub(crate) eps_h: Option<f64>,
 }
 
+/// How much work the automatic order of a model is worth.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Standing {
+    /// It is reported and saved, so its order is the command's.
+    Main,
+    /// It is only drawn beside the main one.
+    Compared,
+    /// Training is under way, so it is soon replaced.
+    Provisional,
+}
+
 pub(crate) struct Method {
     pub(crate) learned: Learned,
-    /// Whether training is still under way, so that the model is soon replaced.
-    is_provisional: bool,
+    standing: Standing,
+    automatic_order: OnceCell<usize>,
     /// The terms of H at the Chebyshev nodes, up to the highest order that was asked for.
     terms: Vec<Vec<f64>>,
     readings: Vec<(usize, Reading)>,
 }
 
 impl Method {
-    pub(crate) fn new(learned: Learned, is_provisional: bool) -> Self {
-        Self { learned, is_provisional, terms: Vec::new(), readings: Vec::new() }
+    pub(crate) fn new(learned: Learned, standing: Standing) -> Self {
+        Self { learned, standing, automatic_order: OnceCell::new(), terms: Vec::new(), readings: Vec::new() }
+    }
+
+    /// The order of the network as it was trained.
+    fn raw_order(&self) -> usize {
+        self.learned.model().scheme.map_or(1, Scheme::order)
+    }
+
+    /// The order that has one term of the correction.
+    pub(crate) fn first_correction(&self) -> usize {
+        2 * self.raw_order()
+    }
+
+    fn choose_order(&self) -> usize {
+        match self.standing {
+            Standing::Main => self.learned.order_choice().order,
+            Standing::Compared => {
+                let points = self.learned.region().measuring_points(JUDGED_POINTS);
+                OrderChoice::new(self.learned.correction(), &points).order
+            }
+            // One term is all that a half-trained network can use.
+            Standing::Provisional => self.first_correction(),
+        }
     }
 
     /// The number of the order that is asked for, or the highest that the model has.
-    pub(crate) fn order(&self, order: Order) -> Result<usize, Error> {
-        let highest = self.learned.correction().highest_order();
-        Ok(match order {
-            // Choosing needs the whole series. One term is all that a half-trained network can use.
-            Order::Auto if self.is_provisional => 2 * self.learned.model().scheme.map_or(1, Scheme::order),
+    pub(crate) fn order(&self, order: Order) -> usize {
+        let number = match order {
+            Order::Auto => *self.automatic_order.get_or_init(|| self.choose_order()),
+            Order::Raw => self.raw_order(),
             Order::Number(order) => order,
-            _ => self.learned.order(order)?,
-        }
-        .min(highest))
+        };
+        number.min(self.learned.correction().highest_order())
+    }
+
+    /// What a reader should know about their choice of order.
+    pub(crate) fn order_note(&self, order: Order) -> Option<String> {
+        let Order::Number(number) = order else { return None };
+        let refusal = self.learned.correction().check(number).err().map(|error| error.to_string());
+        refusal.or_else(|| (self.standing == Standing::Main).then(|| self.learned.order_warning(order))?)
     }
 
     pub(crate) fn read(&mut self, order: Order) -> Result<Reading, Error> {
-        let order = self.order(order)?;
+        let order = self.order(order);
         if let Some((_, reading)) = self.readings.iter().find(|(known, _)| *known == order) {
             return Ok(reading.clone());
         }
         let slice = Slice::new(self.learned.region());
         // Outside its data a correction is wild, and a polynomial would carry that everywhere.
         let is_cheap = self.learned.dim() == 2 && slice.region.is_box();
-        let hamiltonian: Arc<dyn Hamiltonian> = if is_cheap {
-            Arc::new(self.interpolated(slice, order))
-        } else {
-            Arc::new(self.learned.hamiltonian(Order::Number(order))?)
-        };
+        let hamiltonian: Arc<dyn Hamiltonian> =
+            if is_cheap && (order > self.raw_order() || self.weights() > LARGE) {
+                Arc::new(self.interpolated(slice, order))
+            } else {
+                Arc::new(self.learned.hamiltonian(Order::Number(order))?)
+            };
         let count = if is_cheap { usize::MAX } else { (MEASURING_WORK / self.weights()).max(100) };
         let points = self.learned.measuring_points().thinned(count);
         let eps_h = self.learned.truth().map(|truth| {

@@ -60,7 +60,7 @@ pub(crate) fn figure(region: &Region, traces: &[Trace]) -> Figure {
     let points =
         |trace: &Trace| trace.orbits.iter().flat_map(|orbit| crossings(orbit, &slice)).collect::<Vec<_>>();
     let dots = |trace: &Trace| {
-        let radius = if trace.reading.series.role == Role::Truth { 3.2 } else { 1.4 };
+        let radius = if trace.reading.series.role == Role::Truth { 2.8 } else { 1.3 };
         trace.reading.series.mark(Shape::Dots(points(trace), radius))
     };
     let title = format!(

@@ -1,7 +1,7 @@
 use super::{Entry, Scene, Staging, View, charts, plane, start};
 use crate::cast::Cast;
 use crate::mechanism::Mechanism;
-use crate::method::{Method, Reading};
+use crate::method::{Method, Reading, Standing};
 use crate::panel::ROWS;
 use crate::sweep::Sweep;
 use crate::trace::{Course, Trace};
@@ -15,7 +15,15 @@ use std::{sync::Arc, time::Duration};
 use web_time::Instant;
 
 /// A section's orbits last this many times as long as those that are animated.
-const SECTION_LENGTH: usize = 8;
+const SECTION_LENGTH: usize = 20;
+
+/// A section's orbits are long, and the higher orders cost more there than they would show.
+fn drawn_order(method: &Method, staging: &Staging) -> Order {
+    match (staging.view, staging.order) {
+        (View::Poincare, Order::Auto) => Order::Number(method.first_correction()),
+        (_, order) => order,
+    }
+}
 
 /// The models on show, and what has been worked out from them.
 pub(crate) struct Stage {
@@ -40,7 +48,7 @@ impl Stage {
             let rule = "models that are compared must have the same system and region, and different schemes";
             return Err(Error::Conflict(format!("{rule}. Open them one at a time")));
         }
-        self.methods.insert(0, Method::new(learned, false));
+        self.methods.insert(0, Method::new(learned, Standing::Compared));
         Ok(())
     }
 
@@ -61,7 +69,7 @@ impl Stage {
         let deadline = Instant::now() + Duration::from_secs_f64(seconds);
         let members = self.members(staging)?;
         self.cast.set(members);
-        let (mut scene, learned) = (self.outline(staging)?, &self.main().learned);
+        let (mut scene, learned) = (self.outline(staging), &self.main().learned);
         let (region, degrees) = (learned.region(), learned.dim() / 2);
         let mechanism = Mechanism::new(start::system(learned), &region);
         let plane = staging.plane.min(degrees - 1);
@@ -138,14 +146,14 @@ impl Stage {
             members.push(self.main_mut().read(Order::Raw)?);
         }
         for method in &mut self.methods {
-            members.push(method.read(staging.order)?);
+            members.push(method.read(drawn_order(method, staging))?);
         }
         members.dedup_by(|later, earlier| later.series == earlier.series);
         Ok(members)
     }
 
     /// A scene with its start and its notes, and nothing to draw yet.
-    fn outline(&self, staging: &Staging) -> Result<Scene, Error> {
+    fn outline(&self, staging: &Staging) -> Scene {
         let (learned, mut notes) = (&self.main().learned, Vec::new());
         let refusal = staging.start.as_ref().and_then(|start| learned.check_start(start).err());
         let start = staging
@@ -154,20 +162,17 @@ impl Stage {
             .filter(|_| refusal.is_none())
             .unwrap_or_else(|| start::usual_start(learned));
         notes.extend(refusal.map(|error| error.to_string()));
-        match learned.order(staging.order).err() {
-            Some(error) => notes.push(error.to_string()),
-            None => notes.extend(learned.order_warning(staging.order).filter(|_| self.methods.len() == 1)),
-        }
-        Ok(Scene {
+        notes.extend(self.main().order_note(staging.order).filter(|_| self.methods.len() == 1));
+        Scene {
             panels: Vec::new(),
             legend: Vec::new(),
-            order: self.main().order(staging.order)?,
+            order: self.main().order(drawn_order(self.main(), staging)),
             highest_order: learned.correction().highest_order(),
             start,
             duration: start::duration(learned),
             notes,
             unfinished: false,
-        })
+        }
     }
 
     fn orbits(&mut self, staging: &Staging, scene: &mut Scene, deadline: Instant) -> Vec<(Series, Orbit)> {
@@ -194,7 +199,7 @@ impl Stage {
             let model = method.learned.model();
             let training = model.details.training.as_ref().ok_or(Error::NoHistory)?;
             // A loss knows no order, but keeps the colour that its method has in the other views.
-            let Series { role, label } = Series::learned(model.scheme, method.order(order)?);
+            let Series { role, label } = Series::learned(model.scheme, method.order(order));
             let label = label.split(',').next().unwrap_or_default().into();
             histories.push((Series { label, role }, training.history.as_slice()));
         }

@@ -14,7 +14,7 @@ pub(super) fn usual_start(learned: &Learned) -> Vec<f64> {
     let start = match system(learned) {
         Some(System::Spring) => vec![0.0, 1.4],
         Some(System::Pendulum) => vec![0.0, 2.0],
-        Some(System::DoublePendulum) => vec![0.0, 0.0, 1.0, 1.5],
+        Some(System::DoublePendulum) => vec![0.0, 0.0, 0.8, 1.2],
         Some(System::HenonHeiles) => vec![0.42, 0.15, 0.0, 0.1],
         Some(System::Kepler) => vec![0.0, 1.36, 0.7, 0.0],
         Some(System::Fput) => {

@@ -1,7 +1,8 @@
 // Writes `dist/`.
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildWasm } from "./build-wasm.mjs";
+import { gzipSync } from "node:zlib";
+import { buildCpuModule, buildWebgpuModule } from "./build-wasm.mjs";
 import { setUp } from "./setup.mjs";
 import { root, run } from "./shell.mjs";
 
@@ -13,11 +14,12 @@ const source = async (file) => (await runnerImport(path("web", file))).module;
 const write = (name, text) => writeFileSync(path("dist", name), text);
 
 /** One entry of `web/` as one minified script. `constants` are described in `web/globals.d.ts`. */
-async function bundle(entry, format, constants = {}) {
+async function bundle(entry, format, constants = {}, alias = []) {
   const { output } = await build({
     root,
     configFile: false,
     logLevel: "warn",
+resolve: { alias },
     define: Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)])),
     build: {
       write: false,
@@ -37,11 +39,18 @@ const ascii = (code) =>
 
 const { pack } = await source("packing.ts");
 const { script, singleFile, STANDALONE } = await source("embed/snippets.ts");
-const wasm = pack(readFileSync(buildWasm("cpu")));
+const wasm = pack(readFileSync(buildCpuModule()));
 const element = await bundle("install.ts", "iife", {
-  SHNN_WORKER: await bundle("engine/worker.ts", "iife"),
+  SHNN_WORKER: await bundle("engine/cpu-worker.ts", "iife"),
+  SHNN_RECORDING: pack(readFileSync(path("examples/swing.csv"))),
   SHNN_DOUBLE_PENDULUM: pack(readFileSync(path("web/models/double-pendulum.safetensors"))),
 });
+const webgpu = await bundle(
+  "engine/webgpu-worker.ts",
+  "iife",
+  { SHNN_WEBGPU_WASM: gzipSync(readFileSync(buildWebgpuModule())).toString("base64") },
+  [{ find: "../generated/cpu/shnn", replacement: path("web/generated/webgpu/shnn.js") }],
+);
 const install = `function installShnn(SHNN_WASM){${ascii(element)}}`;
 writeFileSync(path("web/generated/install.js"), `export default ${install}`);
 writeFileSync(path("web/generated/install.d.ts"), "export default installShnn;\n");
@@ -49,6 +58,7 @@ writeFileSync(path("web/generated/install.d.ts"), "export default installShnn;\n
 rmSync(path("dist"), { recursive: true, force: true });
 mkdirSync(path("dist"));
 write("shnn.js", script(install, wasm));
+write("shnn-webgpu.js", ascii(webgpu));
 write(STANDALONE, singleFile(script(install, wasm), {}, "Learning a Hamiltonian"));
 write("api.js", `const SHNN_WASM="${wasm}";${await bundle("api/index.ts", "es")}`);
 write("widget.js", await bundle("widget/widget.ts", "es"));

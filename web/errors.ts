@@ -1,8 +1,10 @@
 /** Rust's messages are written to follow "error:". This makes sentences of them. */
-export function sentence(text: string): string {
+export function sentence(message: string): string {
+  // Further lines point into a formula.
+  const [text = "", ...pointer] = message.split("\n");
   // Names such as `h` and `lm` keep their case.
   const capitalised = /^(h|lm|adamw|dt) /.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
-  return /[.!?]$/.test(text) ? capitalised : `${capitalised}.`;
+  return [/[.!?:]$/.test(text) ? capitalised : `${capitalised}.`, ...pointer].join("\n");
 }
 
 export function messageOf(error: unknown): string {

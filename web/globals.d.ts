@@ -12,6 +12,12 @@ declare const SHNN_WORKER: string;
 /** The double pendulum's model, packed. */
 declare const SHNN_DOUBLE_PENDULUM: string;
 
+/** The example recording, packed. */
+declare const SHNN_RECORDING: string;
+
+/** The WebGPU module, gzipped, in base64. */
+declare const SHNN_WEBGPU_WASM: string;
+
 declare module "*.css?inline" {
   const text: string;
   export default text;

@@ -3,20 +3,14 @@
 import { compress, decompress } from "lzma1";
 import { type Bytes, fromBase64, toBase64 } from "./bytes";
 
-/** Parts of this size are unpacked one at a time, so that none holds up the page. */
-const PART = 450_000;
-const STRENGTH = 7;
+const STRENGTH = 9;
 
 export function pack(bytes: Uint8Array): string {
-  const starts = Array.from({ length: Math.ceil(bytes.length / PART) }, (_, index) => index * PART);
-  return starts.map((start) => toBase64(compress(bytes.subarray(start, start + PART), STRENGTH))).join(" ");
+  return toBase64(compress(bytes, STRENGTH));
 }
 
+/** In a task of its own, so that it and its caller's work are never one long task. */
 export async function unpack(text: string): Promise<Bytes> {
-  const parts: BlobPart[] = [];
-  for (const part of text.split(" ")) {
-    await new Promise((resolve) => setTimeout(resolve));
-    parts.push(decompress(fromBase64(part)));
-  }
-  return new Uint8Array(await new Blob(parts).arrayBuffer());
+  await new Promise((resolve) => setTimeout(resolve));
+  return decompress(fromBase64(text));
 }

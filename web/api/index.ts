@@ -16,7 +16,9 @@ export type { About, Report, Rollout, Settings, Step };
 /** An order of correction, or `raw` for the modified Hamiltonian. */
 export type Order = number | "auto" | "raw";
 
-export interface TrainOptions extends Settings, Partial<Source> {
+export interface TrainOptions extends Settings, Source {
+  /** The bytes of tables of trajectories or pairs, to learn from in place of a system. */
+  tables?: Uint8Array[];
   /** Called between slices of work. */
   onProgress?: (step: Step) => void;
   /** Ends the training, which then rejects. */
@@ -58,12 +60,12 @@ function modelOf(lab: Lab, about: About): Model {
   };
 }
 
-/** Trains on a built-in system, by default the pendulum. The report is that of `shnn train --json`. */
+/** Trains on tables, a formula or a built-in system, by default the pendulum. The report is that of `shnn train --json`. */
 export async function train(options: TrainOptions = {}): Promise<Model & { readonly report: Report }> {
-  const { system = "pendulum", onProgress, signal, ...settings } = options;
+  const { system, hamiltonian, region, columns = {}, tables = [], onProgress, signal, ...settings } = options;
   await loadWasm();
   const lab = new Lab();
-  lab.begin({ source: { system }, settings, compare: false });
+  lab.begin({ source: { system, hamiltonian, region, columns }, settings, compare: false }, tables, []);
   for (let done = false; !done;) {
     await new Promise((resolve) => setTimeout(resolve));
     signal?.throwIfAborted();

@@ -3,7 +3,7 @@
 import { excerpt } from "../errors";
 import type { Settings, Setup, Solver, Source, View } from "../generated/cpu/shnn";
 
-export const SYSTEMS: Record<Source["system"], string> = {
+export const SYSTEMS: Record<NonNullable<Source["system"]>, string> = {
   pendulum: "Pendulum",
   spring: "Spring",
   "double-pendulum": "Double pendulum",
@@ -39,9 +39,11 @@ export const VIEWS: Record<View | "overview", string> = {
   convergence: "Error against h",
   poincare: "Poincaré section",
   unstructured: "Without a Hamiltonian",
+  misfit: "Misfit",
 };
 
 export const CONTROLS = { full: "All controls", minimal: "Only the main ones", none: "None" };
+export const DEVICES = { auto: "Automatic", cpu: "CPU", webgpu: "WebGPU" };
 export const MAX_ORDER = 12;
 
 interface Kind<Value> {
@@ -90,6 +92,12 @@ const TRAINING = {
   system: oneOf(SYSTEMS),
   hamiltonian: text,
   region: text,
+  data: text,
+  t: text,
+  q: text,
+  p: text,
+  trial: text,
+  angles: text,
   h: number(0.001, 4),
   scheme: oneOf(SCHEMES),
   solver: oneOf(SOLVERS),
@@ -101,7 +109,7 @@ const TRAINING = {
   noise: number(0, 10),
   seed: number(0, Number.MAX_SAFE_INTEGER, true),
   "raw-angles": flag,
-  device: oneOf({ auto: 0, cpu: 0, webgpu: 0 }),
+  device: oneOf(DEVICES),
 };
 
 const KINDS = {
@@ -155,20 +163,22 @@ export function parse(attributes: Attributes): { options: Options; problems: str
   return { options, problems };
 }
 
+/** The parts of a list. Columns have semicolons between them, since a formula may hold commas. */
+export function parts(list: string | undefined, separator: string): string[] {
+  return (list ?? "").split(separator).map((part) => part.trim()).filter(Boolean);
+}
+
 export function toSetup(options: Options): Setup {
-  if (options.hamiltonian !== undefined || options.region !== undefined) {
-    throw new Error(
-      "This version cannot learn a formula. Leave out hamiltonian and region, and choose a system.",
-    );
-  }
-  if (options.device === "webgpu")
-    throw new Error("This build has no WebGPU. Choose the device auto or cpu.");
-  const { system = "pendulum", h, scheme, solver, layers, width, samples, epochs, noise, seed } = options;
+  const { system, hamiltonian, region, t, trial, device } = options;
+  const { h, scheme, solver, layers, width, samples, epochs, noise, seed } = options;
   const settings: Settings = {
     ...{ h, solver, layers, width, samples, epochs, noise, seed },
     scheme: scheme === "all" ? undefined : scheme,
+    device: device === "webgpu" ? "gpu" : device,
     learning_rate: options["learning-rate"],
+    angles: parts(options.angles, ","),
     raw_angles: options["raw-angles"] ?? false,
   };
-  return { source: { system }, settings, compare: scheme === "all" };
+  const columns = { t, q: parts(options.q, ";"), p: parts(options.p, ";"), trial };
+  return { source: { system, hamiltonian, region, columns }, settings, compare: scheme === "all" };
 }

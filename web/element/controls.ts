@@ -1,12 +1,13 @@
 // The few controls beside the figure.
 
-import { MAX_ORDER, type Options, SCHEMES, SYSTEMS } from "./attributes";
-import { button, field, make, select, setText } from "./dom";
-import { presetFor, solverPreset } from "./presets";
+import { MAX_ORDER, type Options, SCHEMES } from "./attributes";
+import { button, checkbox, field, make, select, setText } from "./dom";
+import { solverPreset } from "./presets";
+import { createSource, showsFormula } from "./source";
 import { type Actions, degreesOfFreedom, type State } from "./state";
 import { statusText } from "./status";
 
-type Group = "system" | "h" | "noise" | "scheme" | "order" | "pairs" | "train" | "player" | "status";
+type Group = "system" | "formula" | "h" | "noise" | "scheme" | "order" | "pairs" | "train" | "player" | "status";
 
 class Slider {
   readonly input: HTMLInputElement;
@@ -26,12 +27,6 @@ class Slider {
   }
 }
 
-function checkbox(label: string, toggled: (isOn: boolean) => void): [HTMLInputElement, HTMLElement] {
-  const input = make("input", { type: "checkbox" });
-  input.addEventListener("change", () => toggled(input.checked));
-  return [input, make("label", { class: "check" }, input, label)];
-}
-
 function isIterative({ solver, epochs, layers = 1 }: Options): boolean {
   return (
     solver === "lm" || solver === "adamw" || (solver !== "direct" && (epochs !== undefined || layers > 1))
@@ -44,15 +39,17 @@ function shownGroups(state: State): Group[] {
   const player: Group[] =
     isIterative(state.options) || (state.isBusy && degreesOfFreedom(state) > 1) ? ["player"] : [];
   if (controls === "none") return [];
-  if (controls === "full") return ["system", "h", "scheme", "order", "pairs", "train", ...player, "status"];
+  // A recording's spacing is chosen for it, in its own units.
+  const data: Group[] = showsFormula(state) ? ["formula", "h"] : state.options.data === undefined ? ["h"] : [];
+  if (controls === "full") return ["system", ...data, "scheme", "order", "pairs", "train", ...player, "status"];
   if (view === "convergence") return ["noise"];
   const order: Group[] = view === "loss" || scheme === "forward-euler" ? [] : ["order"];
-  return ["h", ...order, ...player, ...(player.length > 0 ? (["status"] as const) : [])];
+  return [...data, ...order, ...player, ...(player.length > 0 ? (["status"] as const) : [])];
 }
 
 export function createControls(actions: Actions): { element: HTMLElement; update: (state: State) => void } {
   let current: State;
-  const system = select(SYSTEMS, (value) => actions.change(presetFor(value)));
+  const source = createSource(actions);
   const scheme = select(SCHEMES, (value) => actions.change({ scheme: value }));
   const h = new Slider("Time between snapshots h", [0.05, 1, 0.01], (value) => actions.change({ h: value }));
   const noise = new Slider("Noise on the snapshots", [0, 0.02, 0.001], (value) =>
@@ -78,7 +75,8 @@ export function createControls(actions: Actions): { element: HTMLElement; update
   const row = (...buttons: HTMLElement[]): HTMLElement => make("div", { class: "buttons" }, ...buttons);
 
   const groups: Record<Group, HTMLElement> = {
-    system: field("System", system),
+    system: source.system,
+formula: source.formula,
     h: h.element,
     noise: noise.element,
     scheme: field("Scheme in the loss", scheme),
@@ -108,7 +106,7 @@ export function createControls(actions: Actions): { element: HTMLElement; update
     const shown = shownGroups(state);
     for (const [name, group] of Object.entries(groups)) group.hidden = !shown.includes(name as Group);
     const model = opened && !isBusy ? about : undefined;
-    system.value = model ? (model.system ?? "") : (options.system ?? "pendulum");
+    source.update(state);
     scheme.value = model && !options.compare ? (model.scheme ?? "") : (options.scheme ?? "midpoint");
     h.show(model?.h ?? options.h ?? about?.h);
     noise.show(options.noise ?? 0);

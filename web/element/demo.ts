@@ -16,10 +16,12 @@ import {
   TRAINING_NAMES,
 } from "./attributes";
 import { download } from "./dom";
-import { addressOf, type ModelSource, nameOf, readModel } from "./files";
+import { addressOf, type FileSource, nameOf, readFile } from "./files";
 import { hasMechanismBeside, Layout } from "./layout";
+import { presetFor } from "./presets";
 import { Session } from "./session";
 import type { Opened, State } from "./state";
+import { isTable, LOCAL, Tables } from "./tables";
 import { watchVisibility } from "./visibility";
 
 /** The settings of the double pendulum that ships with the page. */
@@ -42,9 +44,10 @@ function isShipped(options: Options): boolean {
 export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
   static readonly observedAttributes = NAMES;
 
-  readonly #state: State = { options: {}, isBusy: false, isPaused: false, faults: {} };
+  readonly #state: State = { options: {}, localNames: [], isBusy: false, isPaused: false, faults: {} };
   readonly #layout: Layout;
   readonly #session: Session;
+  readonly #tables = new Tables();
   /** The attributes that the latest request answered, so that other changes only redraw. */
   #answered: { training: string; files: string } | undefined;
   /** Brings back what is on show, after the worker has gone. */
@@ -56,7 +59,9 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
     super();
     this.#session = new Session({
       staging: () => this.#staging(),
-      adopted: (about) => this.#update({ about }),
+      tables: (data, signal) => this.#tables.read(data, signal),
+previewed: (preview) => this.#update({ preview }),
+adopted: (about) => this.#update({ about }),
       progressed: (step) => {
         this.#update({ step });
         this.#emit("shnn-progress", step);
@@ -90,7 +95,8 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
         restart();
         this.#setPaused(true);
       },
-      open: (file) => quietly(this.load(file)),
+      open: (files) => (files.every(isTable) ? this.#openTables(files) : files[0] && quietly(this.load(files[0]))),
+browse: () => this.#layout.browse(),
       save: () =>
         quietly(this.#session.engine.call("save").then(([file = ""]) => download("model.safetensors", file))),
       embed: () =>
@@ -107,7 +113,7 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
     return report;
   }
 
-  async load(source: ModelSource): Promise<void> {
+  async load(source: FileSource): Promise<void> {
     this.#read();
     await this.#session.awaited(this.#load([source]));
   }
@@ -208,10 +214,10 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
     this.#emit("shnn-trained", report);
   }
 
-  async #load(sources: ModelSource[]): Promise<void> {
+  async #load(sources: FileSource[]): Promise<void> {
     const [source = "", wasInterrupted] = [sources[0], this.#session.isBusy];
     const read = (signal: AbortSignal): Promise<Bytes[]> =>
-      Promise.all(sources.map((each) => readModel(each, signal)));
+      Promise.all(sources.map((each) => readFile(each, "model", signal)));
     try {
       await this.#open(read, { name: nameOf(source), isShipped: false, url: addressOf(source) });
     } catch (error) {
@@ -224,12 +230,21 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
   }
 
   async #open(read: (signal: AbortSignal) => Promise<Bytes[]>, opened: Opened): Promise<void> {
-    const request = this.#session.load(read, () => {
+    const request = this.#session.load(read, this.#state.options, () => {
       this.#restore = () => this.#open(read, opened);
       Object.assign(this.#state, { opened, report: undefined });
     });
     await this.#track("file", request);
     this.#emit("shnn-loaded", this.#state.about);
+  }
+
+  #openTables(files: File[]): void {
+    this.#tables.setLocal(files);
+    this.#update({ localNames: this.#tables.localNames });
+    this.#change(presetFor(LOCAL));
+    // Other files are other data, under the same attribute.
+    this.#answered = undefined;
+    this.attributeChangedCallback();
   }
 
   /** Shows that `request` is under way, and then any fault of it. */
@@ -266,7 +281,8 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
     return {
       model: null,
       compare: null,
-      ...(isKnown && about.scheme && { system: about.system, h: `${about.h}`, scheme }),
+      ...(isKnown && about.scheme && { system: about.system, hamiltonian: null, region: null, data: null, h: `${about.h}`, scheme }),
+      ...(about.hamiltonian !== null && about.scheme && { hamiltonian: about.hamiltonian, region: about.region, angles: about.angles.join(",") || null, data: null, h: `${about.h}`, scheme }),
     };
   }
 
@@ -300,7 +316,8 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
   }
 
   #update(changes: Partial<State> = {}): void {
-    Object.assign(this.#state, changes, { isBusy: this.#session.isBusy, isPaused: this.#session.isPaused });
+    const { isBusy, isPaused, deviceNote } = this.#session;
+Object.assign(this.#state, changes, { isBusy, isPaused, deviceNote });
     this.#layout.update(this.#state);
   }
 

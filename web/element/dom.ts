@@ -32,6 +32,31 @@ export function field(label: Child, control: HTMLElement): HTMLLabelElement {
   return make("label", { class: "field" }, make("span", {}, label), control);
 }
 
+export function checkbox(label: string, toggled: (isOn: boolean) => void): [HTMLInputElement, HTMLElement] {
+  const input = make("input", { type: "checkbox" });
+  input.addEventListener("change", () => toggled(input.checked));
+  return [input, make("label", { class: "check" }, input, label)];
+}
+
+/** `typed` gets the text at each such event, or `null` if there is none. */
+export function textBox(placeholder: string, event: "input" | "change", typed: (text: string | null) => void): HTMLInputElement {
+  const input = make("input", { type: "text", placeholder, spellcheck: "false", autocapitalize: "off" });
+  input.addEventListener(event, () => typed(input.value.trim() || null));
+  return input;
+}
+
+/** What the reader is typing is theirs. */
+export function setValue(input: HTMLInputElement, value: string): void {
+  if (!input.matches(":focus")) input.value = value;
+}
+
+/** A message whose further lines, which point into a formula, keep their columns. */
+export function setMessage(element: HTMLElement, message: string): void {
+  const [text = "", ...pointer] = message.split("\n");
+  if (element.textContent === text + pointer.join("\n")) return;
+  element.replaceChildren(text, ...(pointer.length > 0 ? [make("samp", {}, pointer.join("\n"))] : []));
+}
+
 /** Leaves equal text alone, so that a screen reader does not read it again. */
 export function setText(element: HTMLElement, text: string): void {
   if (element.textContent !== text) element.textContent = text;

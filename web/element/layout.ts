@@ -2,6 +2,7 @@
 
 import type { Staged } from "../engine/calls";
 import { Clock } from "./clock";
+import { createColumns } from "./columns";
 import { createControls } from "./controls";
 import { make } from "./dom";
 import { stateText } from "./format";
@@ -11,6 +12,7 @@ import { createMore } from "./more";
 import { Plate, type PlateListener } from "./plate";
 import type { Actions, State } from "./state";
 import frame from "./styles/frame.css?inline";
+import sources from "./styles/sources.css?inline";
 import widgets from "./styles/widgets.css?inline";
 import { createTabs } from "./tabs";
 import { createToolbar } from "./toolbar";
@@ -22,7 +24,7 @@ let styles: CSSStyleSheet | undefined;
 
 /** Unlike a `<style>` element, a constructed sheet passes any content security policy. */
 function styleSheet(): CSSStyleSheet {
-  if (!styles) (styles = new CSSStyleSheet()).replaceSync(frame + widgets);
+  if (!styles) (styles = new CSSStyleSheet()).replaceSync(frame + widgets + sources);
   return styles;
 }
 
@@ -33,6 +35,7 @@ export function hasMechanismBeside({ options: { view = "overview", controls = "f
 export class Layout {
   readonly clock = new Clock((phase) => [this.#main, this.#beside].forEach((plate) => plate.animate(phase)));
   readonly element: HTMLElement;
+  readonly browse: () => void;
   readonly #palette = new Palette(() => this.draw());
   readonly #legend = new Legend();
   readonly #main: Plate;
@@ -52,7 +55,9 @@ export class Layout {
     [this.#main, this.#beside] = [new Plate("main", listener), new Plate("beside", listener)];
     const [tabs, controls, more] = [createTabs(actions), createControls(actions), createMore(actions)];
     const toolbar = createToolbar(actions, () => ({ picture: this.#main.picture, phase: this.clock.phase }));
-    this.#parts = [tabs, controls, more, toolbar];
+    const columns = createColumns(actions);
+this.#parts = [tabs, controls, more, toolbar, columns];
+this.browse = toolbar.browse;
 
     const stage = make("div", { class: "stage" }, tabs.element, this.#main.element);
     const side = make(
@@ -62,7 +67,7 @@ export class Layout {
       this.clock.element,
       this.#legend.element,
     );
-    const foot = make("div", { class: "foot" }, toolbar.element, more.element);
+    const foot = make("div", { class: "foot" }, columns.element, toolbar.element, more.element);
     this.element = make("div", { class: "demo" }, stage, side, controls.element, foot, this.#palette.element);
     root.adoptedStyleSheets = [styleSheet()];
     root.append(this.element);
@@ -106,10 +111,10 @@ export class Layout {
       if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
     });
     this.element.addEventListener("drop", (event) => {
-      const file = event.dataTransfer?.files[0];
-      if (!file) return;
+      const files = [...(event.dataTransfer?.files ?? [])];
+      if (files.length === 0) return;
       event.preventDefault();
-      actions.open(file);
+      actions.open(files);
     });
   }
 }

@@ -1,7 +1,7 @@
 // The settings that few readers need.
 
-import { type Name, SOLVERS } from "./attributes";
-import { field, make, select } from "./dom";
+import { DEVICES, type Name, SOLVERS } from "./attributes";
+import { field, make, select, setValue, textBox } from "./dom";
 import { stateText } from "./format";
 import { solverPreset } from "./presets";
 import { type Actions, degreesOfFreedom, type State } from "./state";
@@ -21,18 +21,18 @@ const FIELDS: [Name, string][] = [
 export function createMore(actions: Actions): { element: HTMLElement; update: (state: State) => void } {
   let degrees = 1;
   const solver = select(SOLVERS, (value) => actions.change(solverPreset(value, degrees)));
+  const device = select(DEVICES, (value) => actions.change({ device: value === "auto" ? null : value }));
   const inputs = FIELDS.map(([name, label]) => {
-    const input = make("input", { type: "text", placeholder: "default", spellcheck: "false" });
-    input.addEventListener("change", () => actions.change({ [name]: input.value.trim() || null }));
+    const input = textBox("default", "change", (text) => actions.change({ [name]: text }));
     return { name, input, element: field(label, input) };
   });
 
   function update(state: State): void {
     degrees = degreesOfFreedom(state);
     solver.value = state.options.solver ?? "auto";
+    device.value = state.options.device ?? "auto";
     for (const { name, input, element } of inputs) {
-      // What the reader is typing is theirs.
-      if (!input.matches(":focus")) input.value = state.options[name]?.toString() ?? "";
+      setValue(input, state.options[name]?.toString() ?? "");
       if (name === "start" && state.scene) input.placeholder = stateText(state.scene.start);
       element.hidden = name === "plane" && degrees === 1;
     }
@@ -42,6 +42,7 @@ export function createMore(actions: Actions): { element: HTMLElement; update: (s
     "div",
     { class: "fields" },
     field("Solver", solver),
+field("Device", device),
     ...inputs.map(({ element }) => element),
   );
   return { element: make("details", { class: "more" }, make("summary", {}, "More"), fields), update };

@@ -1,6 +1,7 @@
 // Settings that go together. They are written as attributes, so that a link or a command has them.
 
 import type { Patch } from "./attributes";
+import { EXAMPLE, LOCAL } from "./tables";
 
 const AUTOMATIC: Patch = {
   solver: null,
@@ -25,8 +26,22 @@ export function solverPreset(solver: string, degreesOfFreedom: number): Patch {
   };
 }
 
-export function presetFor(system: string): Patch {
-  const isPlanar = system === "pendulum" || system === "spring";
-  const rest: Patch = { order: null, start: null, plane: null, view: null };
-  return { ...AUTOMATIC, ...rest, system, h: isPlanar ? "0.8" : null, scheme: isPlanar ? "all" : null };
+export const FORMULA = "formula";
+
+const OWN_SOURCES: Record<string, Patch | undefined> = {
+  [FORMULA]: { hamiltonian: "p^2/2 + q^4/4 - q^2/2", region: "-2:2" },
+  [EXAMPLE]: { data: EXAMPLE, q: "atan2(x, -y)", angles: "q" },
+  [LOCAL]: { data: LOCAL },
+};
+const OF_ONE_SOURCE = ["system", "hamiltonian", "region", "data", "t", "q", "p", "trial", "angles", "h", "scheme"].concat(["order", "start", "plane", "view"]);
+
+/** For a built-in system, a formula or a recording. */
+export function presetFor(source: string): Patch {
+  const isPlanar = source === "pendulum" || source === "spring";
+  return {
+    ...AUTOMATIC,
+    ...Object.fromEntries(OF_ONE_SOURCE.map((name) => [name, null])),
+    ...(OWN_SOURCES[source] ?? { system: source }),
+    ...(isPlanar && { h: "0.8", scheme: "all" }),
+  };
 }

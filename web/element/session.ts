@@ -4,7 +4,7 @@ import type { Bytes } from "../bytes";
 import type { Staged } from "../engine/calls";
 import { Engine } from "../engine/engine";
 import { isSuperseded, superseded } from "../errors";
-import type { About, Report, Setup, Staging, Step } from "../generated/cpu/shnn";
+import type { About, Preview, Report, Setup, Staging, Step } from "../generated/cpu/shnn";
 import { type Options, toSetup } from "./attributes";
 
 const SLICE_SECONDS = 0.04;
@@ -14,6 +14,8 @@ const UNPACED_ROUNDS = 1e9;
 
 export interface Listener {
   staging(): Staging;
+  tables(data: string | undefined, signal: AbortSignal): Promise<Bytes[]>;
+  previewed(preview: Preview | undefined): void;
   adopted(about: About): void;
   progressed(step: Step): void;
   staged(staged: Staged): void;
@@ -53,6 +55,10 @@ export class Session {
     return this.#hasModel && this.#engine?.isClosed === false;
   }
 
+  get deviceNote(): string | undefined {
+    return this.#engine?.note;
+  }
+
   get isBusy(): boolean {
     return this.#isBusy;
   }
@@ -87,22 +93,30 @@ export class Session {
     return this.#supersede(async (signal) => {
       await this.#turn(signal);
       const setup = toSetup(options);
+      const tables = await this.#listener.tables(options.data, signal);
+      const [table] = tables;
+      const previewing = table && this.engine.call("preview", table, setup.source.columns ?? {});
+      this.#listener.previewed(await previewing?.catch(() => undefined));
       this.#onAdopted = adopted;
-      if (isHurried && this.#waiting === 0) await this.#draft(setup);
+      if (isHurried && this.#waiting === 0 && !table) await this.#draft(setup);
       signal.throwIfAborted();
-      await this.#fit(setup, signal);
+      const { is_instant, wants_gpu } = await this.engine.call("begin", setup, tables, []);
+      if (wants_gpu) await this.engine.useWebgpu(options.device === "webgpu");
+      await this.#fit(is_instant, signal);
       return this.engine.call("report", this.#waiting > 0);
     });
   }
 
   /** Shows the first of the files that `read` gives, beside the others. */
-  load(read: (signal: AbortSignal) => Promise<Bytes[]>, adopted: () => void): Promise<undefined> {
+  load(read: (signal: AbortSignal) => Promise<Bytes[]>, { device }: Options, adopted: () => void): Promise<undefined> {
     return this.#supersede(async (signal) => {
       await this.#turn(signal);
       const [file = new Uint8Array(), ...others] = await read(signal);
       signal.throwIfAborted();
       this.#onAdopted = adopted;
-      this.#adopted(await this.engine.call("open", file));
+      const about = await this.engine.call("open", file);
+      if (about.is_wide && device !== "cpu") await this.engine.useWebgpu(device === "webgpu");
+      this.#adopted(about);
       try {
         for (const other of others) await this.engine.call("openBeside", other);
       } finally {
@@ -180,8 +194,7 @@ export class Session {
     await this.#show();
   }
 
-  async #fit(setup: Setup, signal: AbortSignal): Promise<void> {
-    const isInstant = await this.engine.call("begin", setup);
+  async #fit(isInstant: boolean, signal: AbortSignal): Promise<void> {
     let step: Step | undefined;
     let seconds = SLICE_SECONDS;
     do {

@@ -1,4 +1,4 @@
-import type { About, Report, Scene, Step } from "../generated/cpu/shnn";
+import type { About, Preview, Report, Scene, Step } from "../generated/cpu/shnn";
 import type { Options, Patch } from "./attributes";
 
 /** A model that was not trained here. */
@@ -14,6 +14,11 @@ export interface State {
   options: Options;
   about?: About | undefined;
   opened?: Opened | undefined;
+  /** The top of the first table, and the names of the reader's own files. */
+  preview?: Preview | undefined;
+  localNames: string[];
+  /** Why the work is not on the GPU that it was meant for. */
+  deviceNote?: string | undefined;
   scene?: Scene | undefined;
   step?: Step | undefined;
   report?: Report | undefined;
@@ -30,7 +35,9 @@ export interface Actions {
   togglePause(): void;
   step(): void;
   reset(): void;
-  open(file: File): void;
+  open(files: File[]): void;
+  /** Shows the file picker. */
+  browse(): void;
   save(): void;
   embed(): void;
 }

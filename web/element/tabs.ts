@@ -11,6 +11,7 @@ const TABS = [
   "coordinate",
   "convergence",
   "poincare",
+  "misfit",
 ] as const;
 
 export function createTabs(actions: Actions): { element: HTMLElement; update: (state: State) => void } {
@@ -18,10 +19,11 @@ export function createTabs(actions: Actions): { element: HTMLElement; update: (s
 
   function update(state: State): void {
     const chosen = state.options.view ?? "overview";
-    const unsuited = degreesOfFreedom(state) === 1 ? "poincare" : "convergence";
+    const isMeasured = state.about?.has_snapshots ?? false;
+    const unsuited = [degreesOfFreedom(state) === 1 ? "poincare" : "convergence", ...(isMeasured ? ["error-map", "convergence"] : ["misfit"])];
     for (const [view, tab] of tabs) {
       tab.ariaPressed = `${view === (chosen === "overview" ? "phase-portrait" : chosen)}`;
-      tab.hidden = view === unsuited;
+      tab.hidden = unsuited.includes(view);
     }
   }
 

@@ -3,8 +3,10 @@
 import { sentence } from "../errors";
 import type { Picture } from "../generated/cpu/shnn";
 import { trainCommand } from "./command";
-import { button, download, make, setText } from "./dom";
+import { button, download, make, setMessage, setText } from "./dom";
+import { showsFormula } from "./source";
 import type { Actions, State } from "./state";
+import { notesOf } from "./status";
 
 const [EXPORT_WIDTH, EXPORT_HEIGHT] = [800, 640];
 const PNG_RATIO = 2;
@@ -25,11 +27,11 @@ const EXPORTS: Record<string, (picture: Picture, phase: number, name: string) =>
 export function createToolbar(
   actions: Actions,
   shown: () => { picture: Picture | undefined; phase: number },
-): { element: HTMLElement; update: (state: State) => void } {
+): { element: HTMLElement; browse: () => void; update: (state: State) => void } {
   let name = "";
-  const picker = make("input", { type: "file", hidden: "" });
+  const picker = make("input", { type: "file", multiple: "", hidden: "" });
   picker.addEventListener("change", () => {
-    if (picker.files?.[0]) actions.open(picker.files[0]);
+    if (picker.files?.length) actions.open([...picker.files]);
     // So that choosing the same file again counts as a change.
     picker.value = "";
   });
@@ -45,7 +47,7 @@ export function createToolbar(
   const files = make(
     "span",
     { class: "full" },
-    button("Open model", () => picker.click()),
+    button("Open model or data", () => actions.browse()),
     picker,
     save,
     ...exports,
@@ -60,11 +62,10 @@ export function createToolbar(
     save.disabled = embed.disabled = !state.about;
     for (const element of exports) element.disabled = !shown().picture;
     setText(command, trainCommand(state));
-    setText(alert, [...new Set(Object.values(state.faults))].filter(Boolean).join(" "));
-    setText(
-      notes,
-      [...(state.report?.warnings ?? []), ...(state.scene?.notes ?? [])].map(sentence).join(" "),
-    );
+    const faults = { ...state.faults, ...(showsFormula(state) && { training: undefined }) };
+    // The pickers do here what flags do on the command line.
+    setMessage(alert, [...new Set(Object.values(faults))].filter(Boolean).join(" ").replace(/ with --\w+/, ""));
+    setText(notes, notesOf(state).map(sentence).join(" "));
   }
 
   return {
@@ -75,6 +76,7 @@ export function createToolbar(
       alert,
       notes,
     ),
+    browse: () => picker.click(),
     update,
   };
 }

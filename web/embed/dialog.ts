@@ -1,8 +1,9 @@
 import type { Bytes } from "../bytes";
 import { type Attributes, CONTROLS, type Name, type Options, SYSTEMS } from "../element/attributes";
 import { button, download, field, make, select, setText } from "../element/dom";
-import { toDataUrl } from "../element/files";
+import { addressOf, toDataUrl } from "../element/files";
 import type { State } from "../element/state";
+import { EXAMPLE, LOCAL } from "../element/tables";
 import { messageOf } from "../errors";
 import { folderUrl, isOnThisComputer, scriptFolder } from "./address";
 import { elementSnippet, iframeSnippet, link, script, singleFile } from "./snippets";
@@ -21,13 +22,22 @@ function toAttributes(options: Options): Attributes {
   return Object.fromEntries(given.map(([name, value]) => [name, text(value)]));
 }
 
+/** The attribute `data`, as it would have to read on another page. */
+function dataUrl({ data }: Options): string | undefined {
+  return data === undefined || data === EXAMPLE || data === LOCAL ? data : (addressOf(data) ?? (data.startsWith("data:") ? data : LOCAL));
+}
+
 /** Why students could not open the snippets, if they could not. */
-function obstacle(base: string | undefined, { opened }: State): string {
+function obstacle(base: string | undefined, { opened, options }: State): string {
   if (base === undefined) {
     return `Students could not open these snippets: the base URL must begin with https:// or http://. ${SINGLE_FILE}`;
   }
   if (isOnThisComputer(base)) {
     return `Students could not open these snippets: localhost is only this computer. Give the address where you publish the files. ${SINGLE_FILE}`;
+  }
+  const data = dataUrl(options);
+  if (!opened && data !== undefined && data !== EXAMPLE && (data === LOCAL || isOnThisComputer(data))) {
+    return `Students could not open this recording: it has no public URL. ${SINGLE_FILE}`;
   }
   const isOutOfReach =
     opened && !opened.isShipped && (opened.url === undefined || isOnThisComputer(opened.url));
@@ -49,7 +59,8 @@ function snippet(label: string, rows: number): [HTMLTextAreaElement, HTMLElement
 /** Offers the demo that `state` describes for use elsewhere. `save` gives its model files. */
 export function showEmbedDialog(parent: HTMLElement, state: State, save: () => Promise<Bytes[]>): void {
   const { options, opened } = state;
-  const name = opened && !opened.isShipped ? opened.name : SYSTEMS[options.system ?? "pendulum"];
+  const source = options.data === undefined ? (options.hamiltonian ?? SYSTEMS[options.system ?? "pendulum"]) : "a recording";
+const name = opened && !opened.isShipped ? opened.name : source;
   const base = make("input", { type: "text", value: baseUrl, spellcheck: "false" });
   const title = make("input", { type: "text", value: `Learning a Hamiltonian: ${name}` });
   const controls = select(CONTROLS, update);
@@ -60,7 +71,7 @@ export function showEmbedDialog(parent: HTMLElement, state: State, save: () => P
   const [elementText, elementRow] = snippet("Element, for your own page or slides", 3);
 
   function attributes(model: string | undefined, compare: string | undefined): Attributes {
-    return { ...toAttributes({ ...options, model, compare }), controls: controls.value };
+    return { ...toAttributes({ ...options, data: dataUrl(options), model, compare }), controls: controls.value };
   }
 
   function update(): void {

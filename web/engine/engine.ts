@@ -1,74 +1,50 @@
-// A lab in a worker, or on this thread where the host allows no worker.
+// One demo's lab. It moves to the WebGPU module when that is wanted, and back if the GPU is lost.
 
+import type { Bytes } from "../bytes";
 import { sentence, superseded } from "../errors";
-import { answer, type Calls, createCalls, type Reply, type Request } from "./calls";
-import { loadWasm } from "./wasm";
+import type { Setup, Step } from "../generated/cpu/shnn";
+import type { Calls, Request } from "./calls";
+import { type Channel, openCpuChannel, openWebgpuChannel, webgpuObstacle } from "./channel";
 
-/** In a sandbox a worker can fail without any event. */
-const WORKER_PATIENCE_MS = 3000;
 const CRASHED = "The computation ran out of memory or failed. Choose a smaller network or fewer pairs.";
+const LOST = "the GPU was lost, so the work went on on the CPU, from the best weights so far";
+const CHECKPOINT_MS = 1000;
 
-interface Channel {
-  send(request: Request): Promise<Reply>;
-  close(): void;
-}
+type Result<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
 
-let workerUrl: string | undefined;
-
-async function inWorker(module: WebAssembly.Module): Promise<Channel> {
-  // A classic script from a blob is the one kind that starts from any origin and in a sandbox.
-  workerUrl ??= URL.createObjectURL(new Blob([SHNN_WORKER], { type: "text/javascript" }));
-  const worker = new Worker(workerUrl);
-  let settle: (reply: Reply) => void;
-  const fail = (): void => settle({ error: "", fatal: true });
-  const send = (message: Request | WebAssembly.Module): Promise<Reply> =>
-    new Promise((resolve) => {
-      settle = resolve;
-      worker.postMessage(message);
-    });
-  const close = (): void => {
-    worker.terminate();
-    fail();
-  };
-  worker.onmessage = ({ data }: MessageEvent<Reply>): void => settle(data);
-  worker.onerror = fail;
-
-  const timer = setTimeout(fail, WORKER_PATIENCE_MS);
-  const greeting = await send(module).finally(() => clearTimeout(timer));
-  if ("value" in greeting) return { send, close };
-  close();
-  throw new Error("The worker did not start.");
-}
-
-function onThisThread(): Channel {
-  const calls = createCalls();
-  return {
-    async send(request) {
-      // Each call is a short slice of work, and the page gets its turn between them.
-      await new Promise((resolve) => setTimeout(resolve));
-      return answer(calls, request);
-    },
-    close: () => void answer(calls, { name: "free", args: [] }),
-  };
+/** The value of a call, or `undefined` if it fails. */
+async function attempt<Name extends keyof Calls>(channel: Channel, name: Name, ...args: Parameters<Calls[Name]>): Promise<Result<Name> | undefined> {
+  const reply = await channel.send({ name, args });
+  return "value" in reply ? (reply.value as Result<Name>) : undefined;
 }
 
 export class Engine {
-  readonly #channel = loadWasm().then((module) => inWorker(module).catch(onThisThread));
+  /** Why the latest run or file is not on the GPU that it was meant for. */
+  note: string | undefined;
+  #channel = openCpuChannel();
+  #hasWebgpu = false;
   #queue: Promise<unknown> = Promise.resolve();
   #isClosed = false;
+
+  // Enough to set another lab up as this one is.
+  #models: Bytes[] = [];
+  #run: { setup: Setup; tables: Bytes[]; checkpoints: Bytes[]; savedAt: number } | undefined;
 
   get isClosed(): boolean {
     return this.#isClosed;
   }
 
   /** Calls run one after another, in the order that they were made. */
-  call<Name extends keyof Calls>(
-    name: Name,
-    ...args: Parameters<Calls[Name]>
-  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
-    const result = this.#queue.then(() => this.#send({ name, args }));
-    this.#queue = result.catch(() => undefined);
-    return result as Promise<Awaited<ReturnType<Calls[Name]>>>;
+  call<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): Promise<Result<Name>> {
+    return this.#enqueue(() => this.#send({ name, args })) as Promise<Result<Name>>;
+  }
+
+  /** Uses WebGPU for the run just prepared or the file just opened. If that `isAsked` for, a refusal is noted. */
+  useWebgpu(isAsked: boolean): Promise<void> {
+    return this.#enqueue(async () => {
+      const obstacle = (await webgpuObstacle(isAsked)) ?? (await this.#startWebgpu());
+      if (obstacle !== undefined && isAsked) this.note = `${obstacle}, so the work is done on the CPU`;
+    });
   }
 
   close(): void {
@@ -79,11 +55,57 @@ export class Engine {
     );
   }
 
+  #enqueue<Value>(work: () => Promise<Value>): Promise<Value> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
+  async #startWebgpu(): Promise<string | undefined> {
+    if (!this.#hasWebgpu) {
+      const channel = await openWebgpuChannel().catch(() => undefined);
+      if (!channel) return "the WebGPU module, shnn-webgpu.js, could not be loaded";
+      this.#models = (await attempt(await this.#channel, "save")) ?? [];
+      await this.#moveTo(channel, true);
+    }
+    const reply = await (await this.#channel).send({ name: "useGpu", args: [] });
+    return "value" in reply ? undefined : "the GPU could not be started";
+  }
+
+  async #moveTo(channel: Channel, hasWebgpu: boolean): Promise<void> {
+    (await this.#channel).close();
+    [this.#channel, this.#hasWebgpu] = [Promise.resolve(channel), hasWebgpu];
+    if (this.#isClosed) return channel.close();
+    for (const [index, file] of this.#models.entries()) await attempt(channel, index === 0 ? "open" : "openBeside", file);
+    if (!this.#run) return;
+    await attempt(channel, "begin", this.#run.setup, this.#run.tables, this.#run.checkpoints);
+    // A run has weights to show only after its first round.
+    if (!hasWebgpu) await attempt(channel, "advance", 1, Infinity);
+  }
+
+  async #record(channel: Channel, { name, args }: Request, value: unknown): Promise<void> {
+    if (name === "begin") this.#run = { setup: args[0] as Setup, tables: args[1] as Bytes[], checkpoints: [], savedAt: -Infinity };
+    if (name === "open" || name === "beginDraft") this.#run = undefined;
+    if (name === "open" || name === "begin") this.note = undefined;
+    if (!this.#hasWebgpu) return;
+    if (["adopt", "open", "openBeside"].includes(name)) this.#models = (await attempt(channel, "save")) ?? this.#models;
+    const run = this.#run;
+    if (name === "advance" && run && ((value as Step).done || performance.now() > run.savedAt + CHECKPOINT_MS)) {
+      [run.checkpoints, run.savedAt] = [(await attempt(channel, "checkpoints")) ?? run.checkpoints, performance.now()];
+    }
+  }
+
   async #send(request: Request): Promise<unknown> {
     const channel = await this.#channel;
     const reply = this.#isClosed ? undefined : await channel.send(request);
     if (!reply || this.#isClosed) throw superseded();
-    if ("value" in reply) return reply.value;
+    if ("value" in reply) return this.#record(channel, request, reply.value).then(() => reply.value);
+    if (reply.fatal && this.#hasWebgpu) {
+      // The GPU libraries answer a lost device with a panic, which ends the whole module.
+      await this.#moveTo(await openCpuChannel(), false);
+      this.note = LOST;
+      return this.#send(request);
+    }
     if (reply.fatal) this.close();
     throw new Error(reply.fatal ? CRASHED : sentence(reply.error));
   }

@@ -10,7 +10,7 @@ let loading: Promise<WebAssembly.Module> | undefined;
 async function load(): Promise<WebAssembly.Module> {
   try {
     const module = await WebAssembly.compile(await unpack(SHNN_WASM));
-    await start(module);
+    await instantiate({ module_or_path: module });
     return module;
   } catch (cause) {
     throw new Error(
@@ -24,9 +24,4 @@ async function load(): Promise<WebAssembly.Module> {
 /** Compiles the module, once for all demos, and starts it on this thread. */
 export function loadWasm(): Promise<WebAssembly.Module> {
   return (loading ??= load());
-}
-
-/** Starts a compiled module on this thread. */
-export async function start(module: WebAssembly.Module): Promise<void> {
-  await instantiate({ module_or_path: module });
 }

@@ -1,12 +1,10 @@
 //! Errors of a learned Hamiltonian against the true one, and of its orbits.
 
 use serde::{Deserialize, Serialize};
-use shnn_dynamics::{Hamiltonian, Orbit};
-
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len();
-    values.sum::<f64>() / count as f64
-}
+use shnn_dynamics::{
+    Hamiltonian, Orbit,
+    statistics::{mean, quantile},
+};
 
 /// `values` less their mean. A Hamiltonian is only defined up to a constant.
 pub fn centred(values: &[f64]) -> impl ExactSizeIterator<Item = f64> + '_ {
@@ -27,11 +25,10 @@ impl EnergyError {
     /// From both Hamiltonians at the same states, of which there must be one or more.
     pub fn between(learned: &[f64], truth: &[f64]) -> Self {
         let differences: Vec<_> = learned.iter().zip(truth).map(|(learned, truth)| learned - truth).collect();
-        let mut errors: Vec<_> = centred(&differences).map(f64::abs).collect();
-        errors.sort_by(f64::total_cmp);
+        let errors: Vec<_> = centred(&differences).map(f64::abs).collect();
         Self {
             mean: mean(errors.iter().copied()),
-            quartiles: [1, 2, 3].map(|quarter| errors[errors.len() * quarter / 4]),
+            quartiles: [0.25, 0.5, 0.75].map(|share| quantile(errors.iter().copied(), share)),
         }
     }
 }

@@ -26,8 +26,7 @@ impl Failure {
             Self::Other(message) => (1, message),
             Self::Interrupted => return 130.into(),
         };
-        // A message may quote a file, whose control characters must not reach the terminal.
-        eprintln!("error: {}", message.replace(char::is_control, "\u{fffd}"));
+        eprintln!("error: {}", printable(&message));
         code.into()
     }
 }
@@ -36,6 +35,11 @@ impl From<shnn::Error> for Failure {
     fn from(error: shnn::Error) -> Self {
         if error.is_bad_input() { Self::Input(error.to_string()) } else { Self::Other(error.to_string()) }
     }
+}
+
+/// A message may quote a file, whose control characters must not reach the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
 pub fn warn(message: impl Display) {

@@ -1,6 +1,7 @@
 //! Reading within limits, and writing all or nothing.
 
 use crate::failure::{Failure, Outcome, warn};
+use shnn::States;
 use shnn::data::{DataError, Loaded, MAX_TABLE_BYTES};
 use shnn::model::{FileError, MAX_MODEL_BYTES, Model};
 use std::fmt::Display;
@@ -9,7 +10,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-fn read(path: &Path, limit: usize, too_large: impl Display) -> Outcome<Vec<u8>> {
+pub fn read(path: &Path, limit: usize, too_large: impl Display) -> Outcome<Vec<u8>> {
     let unreadable =
         |error: io::Error| Failure::in_file(path, format!("cannot be read: {error}. Check the path"));
     let file = File::open(path).map_err(unreadable)?;
@@ -28,15 +29,18 @@ pub fn read_model(path: &Path) -> Outcome<Model> {
         .map_err(|error| Failure::in_file(path, error))
 }
 
-/// Reads a table with `parse`, and tells the user of rows that were skipped.
-pub fn read_table<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<Loaded<T>, DataError>) -> Outcome<T> {
-    let loaded = parse(&read(path, MAX_TABLE_BYTES, DataError::TooLarge)?)
-        .map_err(|error| Failure::in_file(path, error))?;
-    if loaded.skipped > 0 {
-        let rows = if loaded.skipped == 1 { "row" } else { "rows" };
-        warn(format!("{}: skipped {} {rows} with an empty or NaN cell", path.display(), loaded.skipped));
+pub fn read_table<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, DataError>) -> Outcome<T> {
+    parse(&read(path, MAX_TABLE_BYTES, DataError::TooLarge)?).map_err(|error| Failure::in_file(path, error))
+}
+
+/// Tells the user of rows that were skipped.
+pub fn read_points(path: &Path, dim: usize) -> Outcome<States> {
+    let Loaded { data, skipped } = read_table(path, |bytes| shnn::data::read_points(bytes, dim))?;
+    if skipped > 0 {
+        let rows = if skipped == 1 { "row" } else { "rows" };
+        warn(format!("{}: skipped {skipped} {rows} with an empty or NaN cell", path.display()));
     }
-    Ok(loaded.data)
+    Ok(data)
 }
 
 /// Writes results to standard output. A reader that has seen enough, such as `head`, is no fault.

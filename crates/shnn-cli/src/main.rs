@@ -5,9 +5,10 @@ mod failure;
 mod files;
 mod image;
 mod reproduce;
+mod sources;
 
 use clap::{CommandFactory, Parser};
-use commands::{correct, data, devices, energy, eval, plot, rollout, train};
+use commands::{correct, data, devices, energy, eval, import, plot, rollout, train};
 use failure::Failure;
 use std::process::ExitCode;
 
@@ -15,18 +16,19 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const EXAMPLES: &str = "Examples:
+const EXAMPLES: &str = r#"Examples:
   shnn train pendulum -o pendulum.safetensors
+  shnn train swing.csv --q "atan2(x, -y)"
   shnn eval pendulum.safetensors
   shnn rollout pendulum.safetensors --from 0,2.5 --duration 100
   shnn plot pendulum.safetensors --view level-sets -o levels.png
-  shnn reproduce -o paper";
+  shnn reproduce -o paper"#;
 
 /// Learn a Hamiltonian from snapshots of motion
 #[derive(Parser)]
 #[command(name = "shnn", version, after_help = EXAMPLES)]
 enum Command {
-    /// Train a model on a built-in system or on a table
+    /// Train a model on a built-in system, a formula or measured data
     Train(Box<train::Args>),
     /// Measure a model: losses, the error of H at each order, and orbits
     Eval(eval::Args),
@@ -36,12 +38,14 @@ enum Command {
     Rollout(rollout::Args),
     /// Bake the correction into a plain network
     Correct(correct::Args),
-    /// Write pairs of snapshots of a built-in system
+    /// Write pairs of snapshots of a built-in system or a formula
     Data(data::Args),
     /// Draw a figure of a model, as SVG or PNG
     Plot(plot::Args),
     /// Regenerate the paper's figures, and compare the results
     Reproduce(reproduce::Args),
+    /// Convert a PyTorch checkpoint to a model file
+    Import(import::Args),
     /// List the devices that can train, or check each against the CPU
     Devices(devices::Args),
     /// Print the completions for a shell
@@ -75,6 +79,7 @@ fn main() -> ExitCode {
         Command::Data(args) => data::run(args),
         Command::Plot(args) => plot::run(args),
         Command::Reproduce(args) => reproduce::run(args),
+        Command::Import(args) => import::run(args),
         Command::Devices(args) => devices::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -4,6 +4,13 @@
 pub enum DataError {
     #[error("the table is larger than the limit of {} MB. Thin it, or split it", crate::MAX_TABLE_BYTES >> 20)]
     TooLarge,
+    #[error(
+        "the table has more than the limit of {} columns. Give it a row for each snapshot",
+        crate::table::MAX_COLUMNS
+    )]
+    TooWide,
+    #[error("the array {0}. Save a matrix with a row for each snapshot, with numpy.save")]
+    Array(String),
     #[error("this is not UTF-8 text. Save the table as CSV (UTF-8)")]
     NotText,
     #[error("the table has no complete row of numbers. Give it a header and one row for each state")]
@@ -12,7 +19,7 @@ pub enum DataError {
     NoHeader { expected: String },
     #[error("there is no column `{name}`: the header has {found}. The table needs `{expected}`")]
     MissingColumn { name: String, found: String, expected: String },
-    #[error("two columns are called `{name}`. Rename or remove one")]
+    #[error("two columns are called `{name}`. Rename one, or choose it by its number")]
     DuplicateColumn { name: String },
     #[error(
         "the table has {found} degrees of freedom, and the model has {expected}. Use a table that matches"
@@ -39,4 +46,29 @@ pub enum DataError {
     MixedSteps { line: usize, h: f64, usual: f64 },
     #[error("the table has h = {table}, but --h is {given}. Leave out --h")]
     StepConflict { table: f64, given: f64 },
+    #[error(
+        "no column is chosen for {role}, and columns are never matched by position. Choose one with {flag}: {choices}"
+    )]
+    NoRole { role: &'static str, flag: &'static str, choices: String },
+    #[error("there is no column `{name}`. Choose {choices}")]
+    UnknownColumn { name: String, choices: String },
+    #[error(transparent)]
+    Formula(#[from] shnn_dynamics::formula::FormulaError),
+    #[error("line {line}: the formula `{formula}` is not finite there. Correct the row or the formula")]
+    NotFinite { line: usize, formula: String },
+    #[error("`{0}` is chosen twice. Give each role a column of its own")]
+    ChosenTwice(String),
+    #[error("{momenta} momenta are chosen for {positions} positions. Give one --p for each --q, or none")]
+    UnevenRoles { momenta: usize, positions: usize },
+    #[error("the angle `{name}` is none of the positions, which are {positions}. Name one of those")]
+    UnknownAngle { name: String, positions: String },
+    #[error("the tables differ in {0}, and one model cannot learn from both. Train on them one at a time")]
+    Mismatch(&'static str),
+    #[error(
+        "no stretch of the recording has {0} rows in order of time. Check the column of times, \
+         and choose a column of trials with --trial if several are interleaved"
+    )]
+    NoStretch(usize),
+    #[error("the rows are {step} apart, so --h cannot be {given}. Leave it out, or give a multiple of that")]
+    FinerThanRows { step: f64, given: f64 },
 }

@@ -1,10 +1,14 @@
 use rand::{RngExt, seq::SliceRandom};
 use rand_distr::StandardNormal;
-use shnn_dynamics::{Hamiltonian, Integrator, MotionError, Region, States, Stream, wrap_angle};
+use shnn_dynamics::{
+    Hamiltonian, Integrator, MotionError, Region, States, Stream, statistics::extremes, wrap_angle,
+};
 use std::f64::consts::TAU;
 
 /// The error of one integration step, relative to the region. Pairs come out good to about 1e-12.
 const TOLERANCE: f64 = 1e-12;
+/// A pair that needs more steps of integration spans far too much motion to learn from.
+const MOST_STEPS: usize = 5_000;
 
 /// Snapshots of a motion, a time `h` apart.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,7 +29,8 @@ impl Pairs {
         starts: States,
         h: f64,
     ) -> Result<Self, MotionError> {
-        let ends = Integrator::new(hamiltonian, TOLERANCE).scaled_to(region).flow(&starts, h)?;
+        let ends =
+            Integrator::new(hamiltonian, TOLERANCE).scaled_to(region).at_most(MOST_STEPS).flow(&starts, h)?;
         Ok(Self { h, starts, ends })
     }
 
@@ -41,6 +46,9 @@ impl Pairs {
 
     /// Adds normal noise of standard deviation `sigma` to both snapshots.
     pub fn add_noise(&mut self, sigma: f64, seed: u64) {
+        if sigma == 0.0 {
+            return;
+        }
         let mut rng = Stream::Noise.rng(seed);
         for value in self.starts.values_mut().iter_mut().chain(self.ends.values_mut()) {
             *value += sigma * rng.sample::<f64, _>(StandardNormal);
@@ -52,10 +60,8 @@ impl Pairs {
     /// Angles that run on are left alone: they may truly advance by more than π in one step.
     pub fn unwrap_angles(&mut self, angles: &[usize]) {
         for index in angles.iter().map(|angle| self.starts.dim() / 2 + angle) {
-            let values = self.starts.column(index).chain(self.ends.column(index));
-            let span =
-                values.clone().fold(f64::NEG_INFINITY, f64::max) - values.fold(f64::INFINITY, f64::min);
-            if span <= 1.001 * TAU {
+            let (low, high) = extremes(self.starts.column(index).chain(self.ends.column(index)));
+            if high - low <= 1.001 * TAU {
                 for (start, end) in self.starts.rows().zip(self.ends.rows_mut()) {
                     end[index] = wrap_angle(end[index], start[index]);
                 }
@@ -63,16 +69,22 @@ impl Pairs {
         }
     }
 
+    /// A copy of the chosen pairs, in the order given.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let [starts, ends] = [&self.starts, &self.ends].map(|states| states.select(rows.iter().copied()));
+        Self { h: self.h, starts, ends }
+    }
+
+    /// At most `count` pairs, evenly spaced through these.
+    pub fn thinned(&self, count: usize) -> Self {
+        Self { h: self.h, starts: self.starts.thinned(count), ends: self.ends.thinned(count) }
+    }
+
     /// Shuffles the pairs, and returns 80% to train on and 20% to hold out.
     pub fn split(&self, seed: u64) -> (Self, Self) {
         let mut order: Vec<_> = (0..self.len()).collect();
         order.shuffle(&mut Stream::Split.rng(seed));
         let (held_out, train) = order.split_at(self.len().div_ceil(5));
-        let select = |rows: &[usize]| Self {
-            h: self.h,
-            starts: self.starts.select(rows.iter().copied()),
-            ends: self.ends.select(rows.iter().copied()),
-        };
-        (select(train), select(held_out))
+        (self.select(train), self.select(held_out))
     }
 }

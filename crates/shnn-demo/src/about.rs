@@ -8,6 +8,16 @@ use shnn::dynamics::coordinate_names;
 pub struct About {
     /// The name of the system that the data came from.
     pub system: Option<String>,
+    /// The formula that the data came from.
+    pub hamiltonian: Option<String>,
+    /// The box round its data, as `LO:HI` for each coordinate.
+    pub region: String,
+    /// The positions that it takes as angles.
+    pub angles: Vec<String>,
+    /// Whether it keeps measured pairs, to show what it does not explain of them.
+    pub has_snapshots: bool,
+    /// Whether it is an f32 network so wide that a GPU would draw it sooner.
+    pub is_wide: bool,
     /// Whether the true H is known.
     pub has_truth: bool,
     /// The names of a state's numbers.
@@ -41,11 +51,24 @@ pub struct Pedigree {
 impl About {
     /// Describes a model.
     pub fn new(learned: &Learned) -> Self {
-        let model = learned.model();
+        let (model, region, names) = (learned.model(), learned.region(), coordinate_names(learned.dim()));
+        let sides: Vec<_> =
+            region.lower.iter().zip(&region.upper).map(|(low, high)| format!("{low:?}:{high:?}")).collect();
         Self {
             system: model.details.system.clone(),
+            hamiltonian: model.details.formula.clone(),
+            region: sides.join(","),
+            angles: model
+                .weights
+                .architecture
+                .angles
+                .iter()
+                .map(|angle| names[names.len() / 2 + angle].clone())
+                .collect(),
+            has_snapshots: model.details.snapshots.is_some(),
+            is_wide: crate::method::is_wide(learned),
             has_truth: learned.truth().is_some(),
-            coordinates: coordinate_names(learned.dim()),
+            coordinates: names,
             scheme: model.scheme.map(|scheme| scheme.to_string()),
             h: model.h,
             widths: model.weights.architecture.widths.clone(),

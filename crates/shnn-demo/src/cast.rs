@@ -3,12 +3,13 @@
 use crate::method::Reading;
 use crate::trace::{Course, Trace};
 use shnn::figures::{Series, Slice};
-use shnn::plot::Grid;
+use shnn::plot::{Grid, Point};
 use shnn::{Region, States};
 use web_time::Instant;
 
 /// The points along a side of a grid, for cheap Hamiltonians and for costly ones.
 const GRID_SIZES: [usize; 2] = [40, 24];
+const ARROWS: usize = 15;
 
 /// Orbits of every member from the same starts.
 struct Bundle {
@@ -20,7 +21,9 @@ struct Bundle {
 pub(crate) struct Cast {
     /// From the back of a figure to its front.
     pub(crate) members: Vec<Reading>,
-    grids: Option<(Slice, Vec<(Series, Grid)>)>,
+    sampled: Option<Slice>,
+    grids: Vec<(Series, Grid)>,
+    arrows: Option<(Slice, Vec<[Point; 2]>)>,
     /// The latest few: a scene can have both a mechanism's orbits and a section's.
     bundles: Vec<Bundle>,
 }
@@ -34,11 +37,30 @@ impl Cast {
     }
 
     /// H of each member over `slice`.
-    pub(crate) fn grids(&mut self, slice: &Slice) -> &[(Series, Grid)] {
-        self.grids.take_if(|(known, _)| known != slice);
-        let size = GRID_SIZES[usize::from(self.members.iter().any(|member| !member.is_cheap))];
-        let sample = |member: &Reading| (member.series.clone(), slice.energies(&*member.hamiltonian, size));
-        &self.grids.get_or_insert_with(|| (slice.clone(), self.members.iter().map(sample).collect())).1
+    pub(crate) async fn grids(&mut self, slice: &Slice) -> &[(Series, Grid)] {
+        if self.sampled.as_ref() != Some(slice) {
+            let size = GRID_SIZES[usize::from(self.members.iter().any(|member| !member.is_cheap))];
+            let (grid, states) = slice.empty_grid(size);
+            (self.sampled, self.grids) = (Some(slice.clone()), Vec::new());
+            for member in &self.members {
+                self.grids.push((
+                    member.series.clone(),
+                    Grid { values: member.evaluate(&states).await.energies, ..grid },
+                ));
+            }
+        }
+        &self.grids
+    }
+
+    /// The field of the member `index` over `slice`.
+    pub(crate) async fn arrows(&mut self, index: usize, slice: &Slice) -> Vec<[Point; 2]> {
+        self.arrows.take_if(|(known, _)| known != slice);
+        if self.arrows.is_none() {
+            let states = slice.arrow_states(ARROWS);
+            let fields = self.members[index].evaluate(&states).await.fields;
+            self.arrows = Some((slice.clone(), slice.arrows(&states, &fields)));
+        }
+        self.arrows.iter().flat_map(|(_, arrows)| arrows).copied().collect()
     }
 
     /// The orbits of each member, as far as they come by `deadline`. Each call takes them further.

@@ -2,7 +2,7 @@ use crate::method::{Method, Standing};
 use crate::scene::Stage;
 use crate::{Scene, Setup, Staging};
 use serde::Serialize;
-use shnn::{Error, Job, Learned, Order, Progress, Report};
+use shnn::{Device, Error, Gpu, Job, Learned, Model, Order, Progress, Report};
 use web_time::Instant;
 
 /// How far training has come, in the model that is reported.
@@ -11,6 +11,8 @@ use web_time::Instant;
 pub struct Step {
     /// The solver at work. Empty until it has begun.
     pub solver: String,
+    /// Where it is working.
+    pub device: String,
     /// Its updates so far.
     pub epoch: usize,
     /// The latest loss on the training pairs.
@@ -21,6 +23,16 @@ pub struct Step {
     pub fraction: Option<f64>,
     /// Whether training has ended with every scheme.
     pub done: bool,
+}
+
+/// What kind of run has been prepared.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+pub struct Outlook {
+    /// Whether it is over before a reader could watch it.
+    pub is_instant: bool,
+    /// Whether it asks for a GPU, or leaves the choice and would gain from one.
+    pub wants_gpu: bool,
 }
 
 struct Run {
@@ -37,19 +49,54 @@ pub struct Lab {
     runs: Vec<Run>,
     setup: Option<Setup>,
     stage: Option<Stage>,
+    /// Kept once it has been started.
+    gpu: Option<Gpu>,
+    uses_gpu: bool,
 }
 
 impl Lab {
-    /// Abandons any training, and makes the data for `setup`. Returns whether the run is instant,
-    /// as opposed to one that is worth watching.
-    pub fn begin(&mut self, setup: Setup) -> Result<bool, Error> {
-        self.runs.clear();
-        let start = |settings| {
-            let job = Job::new(setup.source.resolve()?, settings)?;
-            Ok(Run { job, progress: None, calls: 0, is_done: false })
+    /// Abandons any training, and makes the data for `setup`, from `tables` if there are any.
+    /// With the [`Self::checkpoints`] of a lab that was lost, it takes over that lab's run.
+    pub fn begin(
+        &mut self,
+        setup: Setup,
+        tables: &[Vec<u8>],
+        checkpoints: &[Vec<u8>],
+    ) -> Result<Outlook, Error> {
+        (self.runs, self.uses_gpu) = (Vec::new(), false);
+        let source = setup.resolve(tables)?;
+        let start = |(index, settings)| {
+            let job = match checkpoints.get::<usize>(index) {
+                Some(file) => Job::take_over(&source, settings, Model::from_bytes(file)?),
+                None => Job::new(&source, settings),
+            };
+            Ok(Run { job: job?, progress: None, calls: 0, is_done: false })
         };
-        self.runs = setup.runs().iter().map(start).collect::<Result<_, Error>>()?;
-        Ok(self.setup.insert(setup).is_instant())
+        self.runs = setup.runs(&source)?.iter().enumerate().map(start).collect::<Result<_, Error>>()?;
+        let wants_gpu = self.runs.iter().any(|run| run.job.wants_gpu());
+        Ok(Outlook { is_instant: self.setup.insert(setup).is_instant(&source), wants_gpu })
+    }
+
+    /// Uses the GPU for the run that has just been prepared, or the file just opened, and to draw it.
+    pub async fn use_gpu(&mut self) -> Result<(), Error> {
+        if self.gpu.is_none() {
+            self.gpu = Device::Gpu.open_if(true).await?;
+        }
+        if let Some(gpu) = &self.gpu {
+            self.runs.iter_mut().for_each(|run| run.job.use_gpu(gpu));
+        }
+        self.uses_gpu = true;
+        Ok(())
+    }
+
+    /// The model file of each run's best weights so far, up to the first run that has none.
+    pub async fn checkpoints(&self) -> Vec<Vec<u8>> {
+        let mut files = Vec::new();
+        for run in &self.runs {
+            let Ok(best) = run.job.best().await else { break };
+            files.push(best.model().to_bytes());
+        }
+        files
     }
 
     /// Trains the schemes in turn, for `rounds` updates each or about `seconds`, whichever is less.
@@ -73,6 +120,7 @@ impl Lab {
         };
         Ok(Step {
             solver: progress.solver.into(),
+            device: progress.device.into(),
             epoch: progress.losses.epoch,
             train_loss: Some(progress.losses.train),
             test_loss: Some(progress.losses.test),
@@ -100,7 +148,7 @@ impl Lab {
     /// Puts a model file on show. A bad file changes nothing.
     pub fn open(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let method = Method::new(Learned::from_bytes(bytes)?, Standing::Main);
-        self.runs.clear();
+        (self.runs, self.uses_gpu) = (Vec::new(), false);
         self.stage = Some(Stage::new(vec![method], None, self.stage.take()));
         Ok(())
     }
@@ -129,13 +177,14 @@ impl Lab {
         let eps_h = if exact {
             stage.main().learned.energy_error(Order::Auto)?.map(|error| error.mean)
         } else {
-            stage.main_mut().read(Order::Auto)?.eps_h
+            stage.main_mut().read(Order::Auto, None).await?.eps_h
         };
         run.job.report(&stage.main().learned, eps_h).await
     }
 
     /// Composes a scene of the models on show, with about `seconds` of work on its slow parts.
     pub async fn scene(&mut self, staging: &Staging, seconds: f64) -> Result<Scene, Error> {
-        self.stage.as_mut().ok_or(Error::NotStarted)?.scene(staging, seconds).await
+        let gpu = self.gpu.as_ref().filter(|_| self.uses_gpu);
+        self.stage.as_mut().ok_or(Error::NotStarted)?.scene(staging, seconds, gpu).await
     }
 }

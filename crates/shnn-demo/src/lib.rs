@@ -17,7 +17,7 @@ mod sweep;
 mod trace;
 
 pub use about::About;
-pub use lab::{Lab, Step};
+pub use lab::{Lab, Outlook, Step};
 pub use panel::Panel;
 pub use scene::{Entry, Scene, Staging, View};
 pub use setup::{Setup, Source};

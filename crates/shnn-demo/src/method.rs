@@ -4,11 +4,14 @@ use crate::chebyshev::{Chebyshev, Extent};
 use shnn::analysis::{Corrected, EnergyError, OrderChoice};
 use shnn::dynamics::Evaluation;
 use shnn::figures::{Series, Slice};
-use shnn::{Error, Hamiltonian, Learned, Order, Scheme, States};
-use std::{cell::OnceCell, sync::Arc};
+use shnn::model::Precision;
+use shnn::{Error, Gpu, Hamiltonian, Learned, Order, Scheme, States};
+use std::{cell::OnceCell, rc::Rc, sync::Arc};
 
 /// A network with more weights than this is too slow to evaluate even without its correction.
 const LARGE: usize = 20_000;
+/// With more than this, it is worth starting a GPU for.
+const WIDE: usize = 100_000;
 /// Points times weights for one measurement of ε_H. Up to `LARGE`, that is all of the points.
 const MEASURING_WORK: usize = 2_000 * LARGE;
 
@@ -23,6 +26,29 @@ pub(crate) struct Reading {
     /// Whether fine grids and long orbits of it take only milliseconds.
     pub(crate) is_cheap: bool,
     pub(crate) eps_h: Option<f64>,
+    /// A GPU for many states at once, with the model and its order.
+    on_gpu: Option<(Gpu, Rc<Learned>, usize)>,
+}
+
+impl Reading {
+    /// Of a Hamiltonian that is no model.
+    pub(crate) fn plain(series: Series, hamiltonian: Arc<dyn Hamiltonian>) -> Self {
+        Self { series, hamiltonian, is_cheap: true, eps_h: None, on_gpu: None }
+    }
+
+    pub(crate) async fn evaluate(&self, states: &States) -> Evaluation {
+        match &self.on_gpu {
+            Some((gpu, learned, order)) => {
+                Evaluation::sum(learned.terms_with(Some(gpu), states, *order).await)
+            }
+            None => self.hamiltonian.evaluate(states),
+        }
+    }
+}
+
+pub(crate) fn is_wide(learned: &Learned) -> bool {
+    let weights = &learned.model().weights;
+    weights.precision == Precision::F32 && weights.values.len() > WIDE
 }
 
 /// How much work the automatic order of a model is worth.
@@ -37,7 +63,7 @@ pub(crate) enum Standing {
 }
 
 pub(crate) struct Method {
-    pub(crate) learned: Learned,
+    pub(crate) learned: Rc<Learned>,
     standing: Standing,
     automatic_order: OnceCell<usize>,
     /// The terms of H at the Chebyshev nodes, up to the highest order that was asked for.
@@ -47,7 +73,13 @@ pub(crate) struct Method {
 
 impl Method {
     pub(crate) fn new(learned: Learned, standing: Standing) -> Self {
-        Self { learned, standing, automatic_order: OnceCell::new(), terms: Vec::new(), readings: Vec::new() }
+        Self {
+            learned: learned.into(),
+            standing,
+            automatic_order: OnceCell::new(),
+            terms: Vec::new(),
+            readings: Vec::new(),
+        }
     }
 
     /// The order of the network as it was trained.
@@ -89,28 +121,30 @@ impl Method {
         refusal.or_else(|| (self.standing == Standing::Main).then(|| self.learned.order_warning(order))?)
     }
 
-    pub(crate) fn read(&mut self, order: Order) -> Result<Reading, Error> {
+    /// `gpu` is used if the model is wide.
+    pub(crate) async fn read(&mut self, order: Order, gpu: Option<&Gpu>) -> Result<Reading, Error> {
         let order = self.order(order);
         if let Some((_, reading)) = self.readings.iter().find(|(known, _)| *known == order) {
             return Ok(reading.clone());
         }
-        let slice = Slice::new(self.learned.region());
+        let (slice, gpu) = (Slice::new(self.learned.region()), gpu.filter(|_| is_wide(&self.learned)));
         // Outside its data a correction is wild, and a polynomial would carry that everywhere.
         let is_cheap = self.learned.dim() == 2 && slice.region.is_box();
         let hamiltonian: Arc<dyn Hamiltonian> =
             if is_cheap && (order > self.raw_order() || self.weights() > LARGE) {
-                Arc::new(self.interpolated(slice, order))
+                Arc::new(self.interpolated(slice, order, gpu).await)
             } else {
                 Arc::new(self.learned.hamiltonian(Order::Number(order))?)
             };
         let count = if is_cheap { usize::MAX } else { (MEASURING_WORK / self.weights()).max(100) };
         let points = self.learned.measuring_points().thinned(count);
-        let eps_h = self.learned.truth().map(|truth| {
-            EnergyError::between(&hamiltonian.evaluate(&points).energies, &truth.evaluate(&points).energies)
-                .mean
-        });
         let series = Series::learned(self.learned.model().scheme, order);
-        let reading = Reading { series, hamiltonian, is_cheap, eps_h };
+        let on_gpu = gpu.filter(|_| !is_cheap).map(|gpu| (gpu.clone(), self.learned.clone(), order));
+        let mut reading = Reading { series, hamiltonian, is_cheap, eps_h: None, on_gpu };
+        if let Some(truth) = self.learned.truth() {
+            let energies = reading.evaluate(&points).await.energies;
+            reading.eps_h = Some(EnergyError::between(&energies, &truth.evaluate(&points).energies).mean);
+        }
         self.readings.push((order, reading.clone()));
         Ok(reading)
     }
@@ -119,11 +153,11 @@ impl Method {
         self.learned.model().weights.values.len()
     }
 
-    fn interpolated(&mut self, slice: Slice, order: usize) -> Interpolated {
+    async fn interpolated(&mut self, slice: Slice, order: usize, gpu: Option<&Gpu>) -> Interpolated {
         let extent: Extent = slice.axes.map(|axis| [slice.region.lower[axis], slice.region.upper[axis]]);
         if self.terms.len() < order {
             let nodes = States::new(2, Chebyshev::nodes(extent).flat_map(|node| slice.state(node)).collect());
-            let terms = self.learned.correction().terms(&nodes, order);
+            let terms = self.learned.terms_with(gpu, &nodes, order).await;
             self.terms = terms.into_iter().map(|term| term.energies).collect();
         }
         let network = (self.weights() <= LARGE).then(|| self.learned.correction().raw());

@@ -2,7 +2,7 @@
 
 use shnn::figures::{Series, Spread, against_h};
 use shnn::plot::{Figure, Mark, Shape};
-use shnn::{Error, Job, Scheme, Settings, Solver};
+use shnn::{Error, Job, Model, Region, Scheme, Settings, Solver, Source};
 
 const STEPS: [f64; 5] = [0.8, 0.4, 0.2, 0.1, 0.05];
 /// Each scheme, with the orders that are drawn.
@@ -10,15 +10,19 @@ const CURVES: [(Scheme, &[usize]); 3] =
     [(Scheme::ForwardEuler, &[1]), (Scheme::SymplecticEuler, &[1, 2, 4]), (Scheme::Midpoint, &[2, 4, 6])];
 
 pub(crate) struct Sweep {
-    source: crate::Source,
+    source: Source,
+    /// The system or formula, and its region.
+    identity: (Option<String>, Option<String>, Option<Region>),
     settings: Settings,
     trained: usize,
     curves: Vec<(Series, Vec<Spread>)>,
 }
 
 impl Sweep {
-    /// Goes on with `earlier` if that had the same data.
-    pub(crate) fn resume(earlier: Option<Self>, source: crate::Source, given: &Settings) -> Self {
+    /// For the system that `model` learned.
+    pub(crate) fn new(model: &Model, given: &Settings) -> Result<Self, Error> {
+        let (source, details) = (Source::recorded_in(model).ok_or(Error::NoTruth)?, &model.details);
+        let identity = (details.system.clone(), details.formula.clone(), details.region.clone());
         // What forward Euler settles for depends on the inputs, and the paper's are raw.
         let settings = Settings {
             solver: Some(Solver::Direct),
@@ -31,8 +35,11 @@ impl Sweep {
             .iter()
             .flat_map(|(scheme, orders)| orders.iter().map(|&order| Series::learned(Some(*scheme), order)));
         let curves = series.map(|series| (series, Vec::new())).collect();
-        let same = earlier.filter(|earlier| earlier.source == source && earlier.settings == settings);
-        same.unwrap_or(Self { source, settings, trained: 0, curves })
+        Ok(Self { source, identity, settings, trained: 0, curves })
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.identity == other.identity && self.settings == other.settings
     }
 
     pub(crate) fn is_done(&self) -> bool {
@@ -43,7 +50,7 @@ impl Sweep {
     pub(crate) async fn extend(&mut self) -> Result<(), Error> {
         let (h, (scheme, orders)) = (STEPS[self.trained / CURVES.len()], CURVES[self.trained % CURVES.len()]);
         let settings = Settings { h: Some(h), scheme: Some(scheme), ..self.settings.clone() };
-        let mut job = Job::new(self.source.resolve()?, &settings)?;
+        let mut job = Job::new(&self.source, &settings)?;
         while job.next().await?.is_some() {}
         let errors = job.best().await?.energy_errors(orders[orders.len() - 1])?.ok_or(Error::NoTruth)?;
         for &order in orders {

@@ -3,8 +3,7 @@
 //!
 //! Orbits advance together, each with its own step, so that a network sees one batch per stage.
 
-use crate::{Hamiltonian, MotionError, Region, States};
-use rayon::prelude::*;
+use crate::{Hamiltonian, MotionError, Region, States, threads};
 
 const STAGES: usize = 7;
 /// Row `i` combines stages `0..=i` into the point of stage `i + 1`. The last row is the step.
@@ -72,6 +71,7 @@ pub struct Integrator<'a> {
     hamiltonian: &'a dyn Hamiltonian,
     allowed_errors: Vec<f64>,
     region: Option<&'a Region>,
+    most_steps: usize,
 }
 
 impl<'a> Integrator<'a> {
@@ -79,13 +79,23 @@ impl<'a> Integrator<'a> {
     ///
     /// The tolerance does not grow with the state, which would loosen it as an angle winds up.
     pub fn new(hamiltonian: &'a dyn Hamiltonian, tolerance: f64) -> Self {
-        Self { hamiltonian, allowed_errors: vec![tolerance; hamiltonian.dim()], region: None }
+        Self {
+            hamiltonian,
+            allowed_errors: vec![tolerance; hamiltonian.dim()],
+            region: None,
+            most_steps: usize::MAX,
+        }
     }
 
     /// Takes the tolerance as relative to the size of `region`.
     pub fn scaled_to(mut self, region: &Region) -> Self {
         self.allowed_errors.iter_mut().zip(region.half_widths()).for_each(|(error, scale)| *error *= scale);
         self
+    }
+
+    /// Gives up on an orbit that needs more steps than this, as a stiff one would.
+    pub fn at_most(self, most_steps: usize) -> Self {
+        Self { most_steps, ..self }
     }
 
     /// Ends each orbit where it leaves `region`, and scales the tolerance to it.
@@ -95,11 +105,12 @@ impl<'a> Integrator<'a> {
 
     /// Each orbit at time 0 and at `times`, which must be positive and increasing.
     pub fn orbits(&self, starts: &States, times: &[f64]) -> Result<Vec<Orbit>, MotionError> {
-        let batch = starts.len().div_ceil(rayon::current_num_threads()).clamp(1, BATCH);
-        let batches: Vec<_> = (starts.values().par_chunks(batch * starts.dim()))
-            .map(|starts| self.follow(States::new(self.hamiltonian.dim(), starts.to_vec()), times))
-            .collect();
-        Ok(batches.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+        let batch = starts.len().div_ceil(threads::count()).clamp(1, BATCH);
+        let batches: Result<Vec<_>, _> =
+            threads::map(starts.values().chunks(batch * starts.dim()), |starts| {
+                self.follow(States::new(self.hamiltonian.dim(), starts.to_vec()), times)
+            });
+        Ok(batches?.into_iter().flatten().collect())
     }
 
     /// Where each state is after `duration`.
@@ -120,7 +131,9 @@ impl<'a> Integrator<'a> {
         let mut lanes: Vec<_> = (fields.rows().enumerate())
             .map(|(orbit, field)| Lane { orbit, time: 0.0, dt: self.first_step(field).min(end_time) })
             .collect();
+        let mut steps = 0;
         while !lanes.is_empty() {
+            steps += 1;
             let trial = Trial::new(self.hamiltonian, states, fields, &lanes);
             (states, fields) = (States::zeros(trial.starts.dim(), 0), States::zeros(trial.starts.dim(), 0));
             for (row, mut lane) in std::mem::take(&mut lanes).into_iter().enumerate() {
@@ -138,7 +151,7 @@ impl<'a> Integrator<'a> {
                 }
                 // `max` also turns a NaN error into the sharpest cut.
                 lane.dt *= f64::max(0.9 * libm::pow(error, -0.2), 0.2).min(5.0);
-                if lane.dt <= SMALLEST_STEP * lane.time.max(1e-6 * times[0]) {
+                if steps == self.most_steps || lane.dt <= SMALLEST_STEP * lane.time.max(1e-6 * times[0]) {
                     return Err(MotionError::Singular { time: lane.time });
                 }
                 lane.dt = lane.dt.min(end_time - lane.time);

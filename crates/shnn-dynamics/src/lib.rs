@@ -2,17 +2,22 @@
 //!
 //! A state is `(p, q)`, momenta first, and the field is `(−∂H/∂q, ∂H/∂p)`.
 
+mod cover;
 mod dormand_prince;
+pub mod formula;
 mod hamiltonian;
 mod kepler;
 mod random;
 mod region;
 mod scheme;
 mod states;
+pub mod statistics;
 mod stepper;
 mod system;
+pub mod threads;
 
 pub use dormand_prince::{Integrator, Orbit};
+pub use formula::Formula;
 pub use hamiltonian::{Analytic, Evaluation, Hamiltonian, field_to_gradient, gradient_to_field};
 pub use random::{Rng, Stream};
 pub use region::{Region, wrap_angle};

@@ -1,12 +1,10 @@
+use crate::cover::{Cover, MARGIN};
+use crate::statistics::extremes;
 use crate::{Rng, States, Stream};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
 
-/// How many states stand for a region that is not a box.
-const LANDMARKS: usize = 1000;
-/// Data that come near this share of their bounding box count as filling it.
-const FILLS_BOX: f64 = 0.9;
 /// An angle whose values leave no wider gap than this goes all the way round.
 const WIDEST_GAP: f64 = 0.3;
 
@@ -23,13 +21,6 @@ pub struct Region {
     /// For data that fill only part of the box, such as a ring.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cover: Option<Cover>,
-}
-
-/// Everything within `radius` of a landmark, in units of the box's half-widths.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Cover {
-    landmarks: States,
-    radius: f64,
 }
 
 /// The angle equal to `angle` modulo 2π that is nearest to `centre`.
@@ -58,26 +49,17 @@ impl Region {
         let mut region = Self::cube(states.dim(), 0.0).with_angles(angles);
         for index in 0..states.dim() {
             let values = states.column(index);
-            (region.lower[index], region.upper[index]) = if region.periodic.contains(&index) {
-                occupied_arc(values)
-            } else {
-                (values.clone().fold(f64::INFINITY, f64::min), values.fold(f64::NEG_INFINITY, f64::max))
-            };
+            (region.lower[index], region.upper[index]) =
+                if region.periodic.contains(&index) { occupied_arc(values) } else { extremes(values) };
         }
-        // The radius comes from states that are no landmarks, so that it holds for new ones too.
-        let sample = states.thinned(2 * LANDMARKS);
-        let landmarks = sample.select((0..sample.len()).step_by(2));
-        let mut gaps: Vec<_> =
-            sample.rows().skip(1).step_by(2).map(|y| region.distance(y, &landmarks)).collect();
-        gaps.sort_by(f64::total_cmp);
-        let Some(&usual_gap) = gaps.get(gaps.len() * 95 / 100) else { return region };
-        let probes = region.uniform(200, 1.0, &mut Stream::Measurement.rng(0));
-        let near =
-            probes.rows().filter(|probe| region.distance(probe, &landmarks) <= 1.25 * usual_gap).count();
-        if (near as f64) < FILLS_BOX * probes.len() as f64 {
-            region.cover = Some(Cover { landmarks, radius: (1.25 * gaps[gaps.len() - 1]).max(0.05) });
+        let Some(cover) = Cover::around(states, &region) else { return region };
+        // The orbit through the outermost snapshots goes a little further between them.
+        for (index, half_width) in region.half_widths().into_iter().enumerate() {
+            let room = if region.periodic.contains(&index) { PI - half_width } else { f64::INFINITY };
+            region.lower[index] -= room.min(MARGIN * half_width);
+            region.upper[index] += room.min(MARGIN * half_width);
         }
-        region
+        Self { cover: Some(cover), ..region }
     }
 
     /// The numbers in one state.
@@ -90,7 +72,7 @@ impl Region {
         self.upper.len() == self.dim()
             && self.half_widths().iter().all(|half| half.is_finite() && *half > 0.0)
             && self.periodic.iter().all(|&index| index < self.dim())
-            && self.cover.as_ref().is_none_or(|cover| cover.landmarks.dim() == self.dim())
+            && self.cover.as_ref().is_none_or(|cover| cover.is_valid(self.dim()))
     }
 
     /// Whether the region is its whole bounding box.
@@ -121,12 +103,16 @@ impl Region {
             let slack = 1e-6 * (self.upper[index] - self.lower[index]);
             (self.lower[index] - slack..=self.upper[index] + slack).contains(&self.wrap(index, value))
         });
-        in_box
-            && self.cover.as_ref().is_none_or(|cover| self.distance(state, &cover.landmarks) <= cover.radius)
+        in_box && self.cover.as_ref().is_none_or(|cover| cover.contains(self, state))
+    }
+
+    /// How far a state of the box lies outside the data, in half-widths. Not positive inside them.
+    pub fn remoteness(&self, state: &[f64]) -> f64 {
+        self.cover.as_ref().map_or(0.0, |cover| cover.remoteness(self, state))
     }
 
     /// Uniform states of the bounding box with its sides scaled by `shrink`.
-    fn uniform(&self, count: usize, shrink: f64, rng: &mut Rng) -> States {
+    pub(crate) fn uniform(&self, count: usize, shrink: f64, rng: &mut Rng) -> States {
         let (centre, half_widths) = (self.centre(), self.half_widths());
         let mut states = States::zeros(self.dim(), count);
         for state in states.rows_mut() {
@@ -139,13 +125,10 @@ impl Region {
 
     /// Random states of the region: uniform in a box, and otherwise scattered about the data.
     pub fn sample(&self, count: usize, rng: &mut Rng) -> States {
-        let Some(Cover { landmarks, radius }) = &self.cover else { return self.uniform(count, 1.0, rng) };
-        let (mut states, centre) = (self.uniform(count, 0.25 * radius, rng), self.centre());
-        for state in states.rows_mut() {
-            let landmark = landmarks.row(rng.random_range(0..landmarks.len()));
-            (0..self.dim()).for_each(|index| state[index] += landmark[index] - centre[index]);
+        match &self.cover {
+            Some(cover) => cover.sample(self, count, rng),
+            None => self.uniform(count, 1.0, rng),
         }
-        states
     }
 
     /// Up to `count` fixed states at which to measure errors: uniform in the box with its sides
@@ -155,19 +138,6 @@ impl Region {
             Some(cover) => cover.landmarks.thinned(count),
             None => self.uniform(count, FRAC_1_SQRT_2, &mut Stream::Measurement.rng(0)),
         }
-    }
-
-    /// The distance from `state` to the nearest of `others`, in half-widths.
-    fn distance(&self, state: &[f64], others: &States) -> f64 {
-        let mut squares = vec![0.0; others.len()];
-        for (index, half_width) in self.half_widths().into_iter().enumerate() {
-            let (periodic, unit) = (self.periodic.contains(&index), half_width.recip());
-            for (square, other) in squares.iter_mut().zip(others.column(index)) {
-                let gap = if periodic { wrap_angle(state[index] - other, 0.0) } else { state[index] - other };
-                *square += (gap * unit).powi(2);
-            }
-        }
-        squares.into_iter().fold(f64::INFINITY, f64::min).sqrt()
     }
 }
 

@@ -1,3 +1,4 @@
+use crate::statistics::mean;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -72,6 +73,15 @@ impl States {
     /// One coordinate of every state.
     pub fn column(&self, index: usize) -> impl ExactSizeIterator<Item = f64> + Clone + '_ {
         self.rows().map(move |row| row[index])
+    }
+
+    /// The standard deviation of each coordinate.
+    pub fn spreads(&self) -> Vec<f64> {
+        let spread = |index| {
+            let middle = mean(self.column(index));
+            mean(self.column(index).map(|value| (value - middle).powi(2))).sqrt()
+        };
+        (0..self.dim).map(spread).collect()
     }
 
     /// Appends whole states.

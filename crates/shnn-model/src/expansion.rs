@@ -83,7 +83,7 @@ impl<'a, B: Kernels> Expansion<'a, B> {
             for matrix in
                 [&mut layer.z, &mut layer.a, &mut layer.slope, &mut layer.upstream].into_iter().flatten()
             {
-                *matrix = Matrix::<B>::cat(vec![matrix.clone(); copies], 0);
+                *matrix = B::stacked(matrix.clone(), copies);
             }
         }
         let features =

@@ -1,9 +1,9 @@
 //! The model file: safetensors in PyTorch's layout, with JSON under the metadata key `shnn`.
 
-use crate::{Architecture, Details, Model, Precision, Weights};
+use crate::{Architecture, Details, Model, Precision, Snapshots, Weights};
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize};
-use shnn_dynamics::Scheme;
+use shnn_dynamics::{Scheme, States};
 
 /// The version of the format that is written, and the newest that is read.
 pub const FORMAT: u64 = 1;
@@ -22,8 +22,11 @@ pub enum FileError {
     Truncated,
     #[error("this is not a model file. Choose a .safetensors file written by shnn")]
     NotSafetensors,
+    #[error("this is a PyTorch checkpoint. Convert it on the command line: shnn import CHECKPOINT -o MODEL")]
+    Checkpoint,
     #[error(
-        "this safetensors file has no `shnn` metadata, so its scheme and step are unknown. Choose a file written by shnn"
+        "this safetensors file has no `shnn` metadata, so its scheme and step are unknown. \
+         Convert it on the command line, with shnn import"
     )]
     Foreign,
     #[error("the model has format {0}, and this version reads up to {FORMAT}. Upgrade shnn to open it")]
@@ -43,7 +46,8 @@ struct Metadata {
     h: Option<f64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     angles: Vec<usize>,
-    #[serde(flatten)]
+    /// Read in a pass of its own, which spares serde a copy of the whole text's values.
+    #[serde(flatten, skip_deserializing)]
     details: Details,
 }
 
@@ -90,8 +94,10 @@ impl Model {
             return Err(FileError::TooLarge);
         }
         // Every safetensors file has its JSON header after eight bytes of length.
-        let unreadable = |_| {
-            if bytes.get(8..10) == Some(b"{\"") { FileError::Truncated } else { FileError::NotSafetensors }
+        let unreadable = |_| match bytes.get(8..10) {
+            Some(b"{\"") => FileError::Truncated,
+            _ if is_checkpoint(bytes) => FileError::Checkpoint,
+            _ => FileError::NotSafetensors,
         };
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(unreadable)?;
         let json =
@@ -114,8 +120,21 @@ impl Model {
         if metadata.details.region.as_ref().is_some_and(|region| region.dim() != dim || !region.is_valid()) {
             return Err(FileError::Metadata(format!("`region` is not a region of {dim} coordinates")));
         }
+        let fits = |states: &States, len| (states.dim(), states.len()) == (dim, len);
+        let is_whole = |Snapshots { moments, starts, ends }: &Snapshots| {
+            fits(starts, moments.len()) && fits(ends, moments.len())
+        };
+        if !metadata.details.snapshots.as_ref().is_none_or(is_whole) {
+            return Err(FileError::Metadata(format!("`snapshots` are not pairs of {dim} coordinates")));
+        }
         Ok(Self { weights, scheme, h, details: metadata.details })
     }
+}
+
+/// `torch.save` writes an archive that begins with its pickle, or in its old format a bare pickle.
+fn is_checkpoint(bytes: &[u8]) -> bool {
+    let names_pickle = || bytes.windows(8).take(400).any(|window| window == b"data.pkl");
+    (bytes.starts_with(b"PK") && names_pickle()) || bytes.starts_with(b"\x80\x02\x8a\x0a")
 }
 
 fn read_metadata(json: &str) -> Result<Metadata, FileError> {
@@ -127,7 +146,10 @@ fn read_metadata(json: &str) -> Result<Metadata, FileError> {
     // The version comes first, because a newer format may give the other keys new meanings.
     match serde_json::from_str::<Version>(json).map_err(invalid)?.format {
         0 => Err(FileError::Metadata("there is no format 0".into())),
-        FORMAT => serde_json::from_str(json).map_err(invalid),
+        FORMAT => Ok(Metadata {
+            details: serde_json::from_str(json).map_err(invalid)?,
+            ..serde_json::from_str(json).map_err(invalid)?
+        }),
         newer => Err(FileError::NewerFormat(newer)),
     }
 }

@@ -1,5 +1,5 @@
 use crate::DeviceError;
-use burn_tensor::{Tensor, backend::Backend};
+use burn_tensor::{Tensor, TensorData, backend::Backend};
 use std::{fmt::Debug, marker::PhantomData};
 
 /// Every tensor here has two dimensions; a vector is one row.
@@ -42,6 +42,18 @@ pub trait Kernels: Clone + Debug + Send + Sync + 'static {
     /// Whether what was last read from `device` can be trusted.
     fn check(_device: &Device<Self>) -> Result<(), DeviceError> {
         Ok(())
+    }
+
+    /// Copies `data` to `device`, in the number format that they have.
+    fn upload(data: TensorData, device: &Device<Self>) -> Matrix<Self> {
+        // Without the explicit type, Burn would convert to the device's default.
+        let dtype = data.dtype;
+        Tensor::from_data(data, (device, dtype))
+    }
+
+    /// `copies` of `x`, one below the other.
+    fn stacked(x: Matrix<Self>, copies: usize) -> Matrix<Self> {
+        Tensor::cat(vec![x; copies], 0)
     }
 
     /// `lhs · rhs`.

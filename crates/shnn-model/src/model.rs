@@ -1,6 +1,6 @@
 use crate::Weights;
 use serde::{Deserialize, Serialize};
-use shnn_dynamics::{Region, Scheme};
+use shnn_dynamics::{Region, Scheme, States};
 
 /// A network, and what is needed to read a Hamiltonian from it.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +21,12 @@ pub struct Details {
     /// The name of the system that the data came from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub system: Option<String>,
+    /// The formula of the Hamiltonian that the data came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub formula: Option<String>,
+    /// Some of the pairs, if they were the user's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshots: Option<Snapshots>,
     /// Where there were data.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub region: Option<Region>,
@@ -30,6 +36,18 @@ pub struct Details {
     /// How the network was trained.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub training: Option<Provenance>,
+}
+
+/// Enough measured pairs to show what a model does not explain.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Snapshots {
+    /// The trial of each pair and the time of its start, in order. A pair that stands alone is a
+    /// trial of its own, at time 0.
+    pub moments: Vec<(usize, f64)>,
+    /// The earlier snapshots.
+    pub starts: States,
+    /// The later snapshots.
+    pub ends: States,
 }
 
 /// How a network was trained.

@@ -1,6 +1,6 @@
 use crate::{Architecture, Device, Kernels, Matrix, Precision, Weights};
-use burn_tensor::{DType, Tensor, TensorData, Transaction};
-use rayon::prelude::*;
+use burn_tensor::{DType, TensorData, Transaction};
+use shnn_dynamics::threads;
 
 /// A device failed: it was lost, or ran out of memory.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -60,28 +60,21 @@ impl<B: Kernels> Placement<B> {
     /// Copies row-major `values` to the device.
     pub fn upload(&self, values: &[f64], columns: usize) -> Matrix<B> {
         let shape = [values.len() / columns, columns];
-        // Without the explicit type, Burn would convert to the device's default.
-        let (data, dtype) = match self.precision {
-            Precision::F32 => {
-                (TensorData::new(values.iter().map(|&x| x as f32).collect(), shape), DType::F32)
-            }
-            Precision::F64 => (TensorData::new(values.to_vec(), shape), DType::F64),
+        let data = match self.precision {
+            Precision::F32 => TensorData::new(values.iter().map(|&x| x as f32).collect(), shape),
+            Precision::F64 => TensorData::new(values.to_vec(), shape),
         };
-        Tensor::from_data(data, (&self.device, dtype))
+        B::upload(data, &self.device)
     }
 
     /// How many tiles can be worked on at once.
     pub fn threads(&self) -> usize {
-        if B::THREADED { rayon::current_num_threads() } else { 1 }
+        if B::THREADED { threads::count() } else { 1 }
     }
 
     /// Does `work` on each of `parts`, in parallel where the back end gains by it.
     pub fn map<T: Sync, R: Send>(&self, parts: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        if B::THREADED && parts.len() > 1 {
-            parts.par_iter().map(&work).collect()
-        } else {
-            parts.iter().map(work).collect()
-        }
+        if B::THREADED { threads::map(parts.iter(), work) } else { parts.iter().map(work).collect() }
     }
 }
 

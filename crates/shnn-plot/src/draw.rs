@@ -1,18 +1,17 @@
 //! Lays a figure out, and draws its axes and marks.
 
+use crate::cells::{draw_heat, draw_veil};
 use crate::legend::draw_legend;
 use crate::painter::{Drawn, GHOST, Type, text_width};
-use crate::ticks::{number, ticks};
-use crate::{Area, Colour, Figure, Frame, Grid, Mark, Painter, Point, Role, Shape, Sheet};
+use crate::ticks::ticks;
+use crate::{Area, Colour, Figure, Frame, Mark, Painter, Point, Role, Shape, Sheet};
 use plotters_backend::{DrawingBackend, text_anchor::HPos};
 
-const TICK_SIZE: f64 = 12.0;
+pub(crate) const TICK_SIZE: f64 = 12.0;
 const LABEL_SIZE: f64 = 13.5;
 const TITLE_SIZE: f64 = 15.0;
 /// The width taken by a colour bar and its numbers.
 const COLOUR_BAR: f64 = 88.0;
-/// A heat map has this many colours, so that neighbouring cells merge into few rectangles.
-const SHADES: f64 = 31.0;
 
 /// Draws `sheet` into `area`: the background, the legend and each figure.
 pub fn draw_sheet<B: DrawingBackend>(
@@ -108,6 +107,7 @@ fn draw_mark<B: DrawingBackend>(painter: &mut Painter<B>, mark: &Mark, frame: &F
         }
         Shape::Arrows(arrows) => draw_arrows(painter, arrows, frame, colour),
         Shape::Heat(grid) => draw_heat(painter, grid, frame),
+        Shape::Veil(grid) => draw_veil(painter, grid, frame),
         Shape::Note(point) => {
             painter.text(&mark.label, frame.to_pixel(*point), Type::new(TICK_SIZE, colour, HPos::Left))
         }
@@ -125,7 +125,7 @@ fn draw_arrows<B: DrawingBackend>(
         (from, [to[0] - from[0], to[1] - from[1]], (to[0] - from[0]).hypot(to[1] - from[1]))
     };
     let longest = arrows.iter().map(|arrow| in_pixels(arrow).2).fold(0.0, f64::max);
-    let spacing = frame.area.width().min(frame.area.height()) / (arrows.len() as f64).sqrt();
+    let spacing = frame.area.width().min(frame.area.height()) / (arrows.len() as f64).sqrt().max(15.0);
     for (at, vector, length) in arrows.iter().map(in_pixels).filter(|arrow| arrow.2 > 1e-3 * longest) {
         // The root keeps slow parts of the field visible.
         let scale = 0.75 * spacing * (length / longest).sqrt() / length;
@@ -147,44 +147,4 @@ pub(crate) fn arrow<B: DrawingBackend>(
     let tip = place(0.5, 0.0);
     let path = [place(-0.5, 0.0), tip, place(0.5 - head, 0.5 * head), tip, place(0.5 - head, -0.5 * head)];
     painter.stroke(&path, colour, 0.5, 1.0)
-}
-
-fn draw_heat<B: DrawingBackend>(painter: &mut Painter<B>, grid: &Grid, frame: &Frame) -> Drawn<B> {
-    // The few wild values at the edge of the data would otherwise leave the rest one colour.
-    let mut sizes: Vec<_> =
-        grid.values.iter().map(|value| value.abs()).filter(|size| size.is_finite()).collect();
-    sizes.sort_by(f64::total_cmp);
-    let typical = sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(1.0).max(1e-300);
-    let unit = 10f64.powf(typical.log10().floor());
-    let limit = (typical / unit).ceil() * unit;
-    let shade = |value: f64| {
-        value.is_finite().then(|| (SHADES * (0.5 + 0.5 * value / limit)).clamp(0.0, SHADES - 1.0) as usize)
-    };
-    let colour =
-        |shade: usize| colorous::RED_BLUE.eval_continuous(1.0 - (shade as f64 + 0.5) / SHADES).as_tuple();
-
-    // Later cells overlap earlier ones, which hides the seams that smoothing would leave.
-    for (row, values) in grid.values.chunks(grid.size).enumerate() {
-        let mut column = 0.0;
-        for run in values.chunk_by(|a, b| shade(*a) == shade(*b)) {
-            let corner = |column: f64, row: f64| frame.to_pixel(grid.point([column - 0.5, row - 0.5]));
-            let [left, bottom] = frame.area.clamp(corner(column, row as f64));
-            column += run.len() as f64;
-            let [right, top] = corner(column, row as f64 + 1.0);
-            let [right, top] = frame.area.clamp([right + 1.0, top - 1.0]);
-            shade(run[0]).map_or(Ok(()), |shade| {
-                painter.rectangle(&Area { left, top, right, bottom }, colour(shade))
-            })?;
-        }
-    }
-    let Area { top, bottom, right, .. } = frame.area;
-    for shade in 0..SHADES as usize {
-        let bottom = bottom - shade as f64 / SHADES * (bottom - top);
-        painter.rectangle(&Area { left: right + 10.0, top, right: right + 22.0, bottom }, colour(shade))?;
-    }
-    let numbers = [(limit, top + 6.0), (0.0, 0.5 * (top + bottom)), (-limit, bottom - 6.0)];
-    let style = Type::new(TICK_SIZE, painter.theme.muted, HPos::Left);
-    numbers
-        .into_iter()
-        .try_for_each(|(value, y)| painter.text(&number(value, unit), [right + 27.0, y], style))
 }

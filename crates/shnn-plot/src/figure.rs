@@ -72,6 +72,8 @@ pub enum Shape {
     Arrows(Vec<[Point; 2]>),
     /// Signed values as colours, with a colour bar.
     Heat(Grid),
+    /// A veil over what is behind: none where a value is 0, and full where it is 1.
+    Veil(Grid),
     /// The label, written at a point.
     Note(Point),
 }
@@ -131,7 +133,7 @@ impl Mark {
             Shape::Heat(grid) => {
                 grid.points().zip(&grid.values).map(|([x, y], value)| vec![x, y, *value]).collect()
             }
-            Shape::Note(_) => Vec::new(),
+            Shape::Note(_) | Shape::Veil(_) => Vec::new(),
         }
     }
 }
@@ -146,6 +148,7 @@ impl Shape {
             Self::Arrows(_) => "arrow",
             Self::Heat(_) => "cell",
             Self::Note(_) => "note",
+            Self::Veil(_) => "veil",
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Figures as plain data, and one way to draw them on any plotters back end.
 
+mod cells;
 mod draw;
 mod figure;
 mod frame;

@@ -53,12 +53,28 @@ impl Lab {
         Self::default()
     }
 
-    /// Prepares to train. Returns whether the run is instant.
+    /// Prepares to train.
+    #[wasm_bindgen(unchecked_return_type = "Outlook")]
     pub fn begin(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Setup")] setup: JsValue,
-    ) -> Result<bool, JsError> {
-        Ok(self.lab.begin(from_js(setup)?)?)
+        tables: Vec<Uint8Array>,
+        checkpoints: Vec<Uint8Array>,
+    ) -> Result<JsValue, JsError> {
+        let [tables, checkpoints] =
+            [tables, checkpoints].map(|files| files.iter().map(Uint8Array::to_vec).collect::<Vec<_>>());
+        to_js(&self.lab.begin(from_js(setup)?, &tables, &checkpoints)?)
+    }
+
+    /// Uses the GPU for the run just prepared or the file just opened.
+    #[wasm_bindgen(js_name = useGpu)]
+    pub async fn use_gpu(&mut self) -> Result<(), JsError> {
+        Ok(self.lab.use_gpu().await?)
+    }
+
+    /// The best weights of each run, from which another lab could take over.
+    pub async fn checkpoints(&self) -> Vec<Uint8Array> {
+        self.lab.checkpoints().await.iter().map(|file| file.as_slice().into()).collect()
     }
 
     /// Prepares a rough fit. Returns whether there is one: only instant runs have drafts.
@@ -67,7 +83,11 @@ impl Lab {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Setup")] setup: JsValue,
     ) -> Result<bool, JsError> {
-        Ok(from_js::<Setup>(setup)?.draft().map_or(Ok(false), |draft| self.lab.begin(draft))?)
+        Ok(from_js::<Setup>(setup)?
+            .draft()
+            .map(|draft| self.lab.begin(draft, &[], &[]))
+            .transpose()?
+            .is_some())
     }
 
     /// Trains for `rounds` updates or about `seconds`, whichever is less.

@@ -5,7 +5,10 @@
 
 mod canvas;
 mod lab;
+#[cfg(feature = "webgpu")]
+mod parity;
 mod picture;
+mod tables;
 mod values;
 
 pub use lab::Lab;

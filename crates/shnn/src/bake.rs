@@ -48,7 +48,8 @@ impl Learned {
             training.outcome().await?.ok_or(Error::NotStarted)
         })?;
 
-        let details = Details { baked_order: Some(self.order(order)?), ..model.details.clone() };
+        let details =
+            Details { baked_order: Some(self.order(order)?), snapshots: None, ..model.details.clone() };
         Ok(Self::with_truth(
             Model { weights: outcome.weights, scheme: None, h: model.h, details },
             self.truth().cloned(),

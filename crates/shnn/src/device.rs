@@ -12,6 +12,7 @@ pub use shnn_gpu::Gpu;
 
 /// A started GPU, of which this build can have none.
 #[cfg(not(feature = "gpu"))]
+#[derive(Clone)]
 pub enum Gpu {}
 
 /// The operations a second of one thread in the network's products, roughly.

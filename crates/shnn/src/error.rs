@@ -1,6 +1,6 @@
 use shnn_analysis::OrderError;
 use shnn_data::DataError;
-use shnn_dynamics::MotionError;
+use shnn_dynamics::{MotionError, formula::FormulaError};
 use shnn_model::{DeviceError, FileError};
 use shnn_train::TrainError;
 
@@ -12,12 +12,18 @@ pub enum Error {
     Setting { name: &'static str, value: String, allowed: String },
     #[error("{0}")]
     Conflict(String),
-    #[error("there are only {0} pairs. Give at least {least}", least = crate::source::LEAST_PAIRS)]
+    #[error("there are only {0} pairs. Give at least {least}", least = crate::dataset::LEAST_PAIRS)]
     TooFewPairs(usize),
     #[error("`{0}` has the same value, or huge ones, in every pair. Check that column")]
     FlatCoordinate(String),
-    #[error("some orbits of this system run away within h = {0}. Use a smaller h")]
+    #[error(
+        "some orbits of this system run away, or turn too fast to follow, within h = {0}. Use a smaller h or region"
+    )]
     Runaway(f64),
+    #[error("the formula is not finite at {0}. Choose a region that keeps clear of such points")]
+    NotFinite(String),
+    #[error("this needs measured pairs, which only a model trained on a table keeps. Choose another view")]
+    NoSnapshots,
     #[error("the state has {found} numbers, and the model needs {}: {}", .names.len(), .names.join(","))]
     StateLength { found: usize, names: Vec<String> },
     #[error("the start lies outside the region where the model had data ({0}). Start inside it")]
@@ -32,6 +38,8 @@ pub enum Error {
     NotStarted,
     #[error(transparent)]
     Data(#[from] DataError),
+    #[error(transparent)]
+    Formula(#[from] FormulaError),
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]

@@ -1,5 +1,7 @@
-use crate::plans::Brief;
+use crate::dataset::Dataset;
+use crate::plans::{ADAMW_EPOCHS, Brief};
 use crate::{Device, Error, Gpu, Hamiltonian, Learned, Model, Pairs, Progress, Report, Settings, Source};
+use shnn_data::Tally;
 use shnn_loss::Regression;
 use shnn_model::{Details, Losses, Provenance};
 use shnn_train::{Outcome, Problem, TrainError, Training};
@@ -17,7 +19,7 @@ pub struct Trained {
 }
 
 /// Trains to the end. For progress, pausing or stopping, use a [`Job`].
-pub fn train(source: Source, settings: &Settings) -> Result<Trained, Error> {
+pub fn train(source: &Source, settings: &Settings) -> Result<Trained, Error> {
     Job::new(source, settings)?.run()
 }
 
@@ -31,6 +33,7 @@ pub struct Job {
     truth: Option<Arc<dyn Hamiltonian>>,
     shown_pairs: Pairs,
     pairs: usize,
+    tally: Option<Tally>,
     /// The loss of a network that is zero.
     mean_square: f64,
     notes: Vec<String>,
@@ -41,12 +44,12 @@ pub struct Job {
 
 impl Job {
     /// Makes the data, and prepares to train from random weights.
-    pub fn new(source: Source, settings: &Settings) -> Result<Self, Error> {
+    pub fn new(source: &Source, settings: &Settings) -> Result<Self, Error> {
         Self::prepare(source, settings.clone(), None)
     }
 
     /// Prepares to go on from the weights of `model`, with its settings where these are silent.
-    pub fn resume(source: Source, settings: &Settings, model: Model) -> Result<Self, Error> {
+    pub fn resume(source: &Source, settings: &Settings, model: Model) -> Result<Self, Error> {
         let Some(scheme) = model.scheme else {
             return Err(Error::Conflict(
                 "a corrected model cannot be resumed. Resume the model that it came from".into(),
@@ -58,16 +61,20 @@ impl Job {
             .as_ref()
             .and_then(|training| serde_json::from_value(training.settings.clone()).ok());
         let mut earlier: Settings = earlier.unwrap_or_default();
-        if matches!(source, Source::Pairs(_)) {
+        if source.truth().is_none() {
             earlier.samples = None;
         }
         let mut settings = settings.resuming(earlier);
         settings.h.get_or_insert(model.h);
         let shape = &model.weights.architecture;
-        let other_system = matches!((&source, &model.details.system), (Source::System(given), Some(name)) if given.to_string() != *name);
+        let other_system = match (source, &model.details.system, &model.details.formula) {
+            (Source::System(given), Some(name), _) => given.to_string() != *name,
+            (Source::Formula(given, _), _, Some(text)) => given.text() != text,
+            _ => false,
+        };
         let differences = [
             ("system", other_system || source.dim() != shape.dim),
-            ("h", (source.h(&settings) / model.h - 1.0).abs() > 1e-6),
+            ("h", (source.h(&settings)? / model.h - 1.0).abs() > 1e-6),
             ("scheme", *settings.scheme.get_or_insert(scheme) != scheme),
             ("number of layers", settings.layers.is_some_and(|layers| layers != shape.widths.len())),
             ("width", settings.width.is_some_and(|width| width != shape.widest())),
@@ -85,43 +92,60 @@ impl Job {
         Self::prepare(source, settings, Some(model))
     }
 
-    fn prepare(source: Source, mut settings: Settings, resumed: Option<Model>) -> Result<Self, Error> {
+    /// Prepares to do the rest of a run of `settings` whose device was lost, from its best `model`.
+    pub fn take_over(source: &Source, settings: &Settings, model: Model) -> Result<Self, Error> {
+        let training = model.details.training.as_ref().ok_or(Error::NoHistory)?;
+        let planned = settings.epochs.or((training.solver == "adamw").then_some(ADAMW_EPOCHS));
+        let epochs = planned.map(|epochs| epochs.saturating_sub(training.epochs));
+        Self::resume(source, &Settings { epochs, device: Some(Device::Cpu), ..settings.clone() }, model)
+    }
+
+    fn prepare(source: &Source, mut settings: Settings, resumed: Option<Model>) -> Result<Self, Error> {
         settings.check()?;
         let (start, earlier) = resumed.map(|model| (model.weights, model.details.training)).unzip();
-        let system = if let Source::System(system) = source { Some(system) } else { None };
+        let system = if let Source::System(system) = source { Some(system.to_string()) } else { None };
+        let formula =
+            if let Source::Formula(formula, _) = source { Some(formula.text().into()) } else { None };
         let named_angles = source.angles(&settings)?;
         let angles = match &start {
             Some(start) => start.architecture.angles.clone(),
             None if settings.raw_angles || settings.recipe.is_some() => Vec::new(),
             None => named_angles,
         };
-        let (h, truth) = (source.h(&settings), source.truth());
+        let (h, truth) = (source.h(&settings)?, source.truth());
+        settings.h = Some(h);
         let is_plain = system.is_some() && settings.noise.is_none_or(|sigma| sigma == 0.0);
         let brief = Brief { settings: &settings, dim: source.dim(), h, angles, is_plain, start };
         let (plans, time_limit, notes) = (brief.plans()?, brief.time_limit(), brief.notes());
-        let count = if truth.is_some() { brief.samples() } else { settings.samples.unwrap_or(usize::MAX) };
-        let (pairs, region) = source.dataset(&settings, count, &brief.angles)?;
+        let count = if truth.is_some() { brief.samples() } else { brief.most_measured() };
+        let Dataset { train, test, region, snapshots, tally } =
+            Dataset::new(source, &settings, count, &brief.angles)?;
 
-        (settings.h, settings.samples) = (Some(h), Some(pairs.len()));
+        let pairs = *settings.samples.insert(train.len() + test.len());
+        settings.seed.get_or_insert(0);
         let scheme = *settings.scheme.get_or_insert_default();
-        let (train, test) = pairs.split(*settings.seed.get_or_insert(0));
+
         let problem = Problem {
             train: Regression::from_pairs(&train, scheme),
             test: Regression::from_pairs(&test, scheme),
             region,
         };
-        let (system, region) = (system.map(|system| system.to_string()), Some(problem.region.clone()));
+        let region = Some(problem.region.clone());
         let gains_from_gpu =
             plans.iter().any(|plan| crate::device::training_gains(plan, train.len(), time_limit));
         let suits_gpu = plans.iter().any(shnn_train::Plan::suits_gpu);
         let mut job = Self {
-            details: Details { system, region, training: earlier.flatten(), ..Details::default() },
-            shown_pairs: Pairs {
-                h,
-                starts: train.starts.thinned(SHOWN_PAIRS),
-                ends: train.ends.thinned(SHOWN_PAIRS),
+            details: Details {
+                system,
+                formula,
+                snapshots,
+                region,
+                training: earlier.flatten(),
+                baked_order: None,
             },
-            pairs: pairs.len(),
+            shown_pairs: train.thinned(SHOWN_PAIRS),
+            pairs,
+            tally,
             mean_square: problem.test.mean_square(),
             training: Training::new(problem, plans, time_limit),
             settings,
@@ -166,11 +190,15 @@ impl Job {
 
     /// Works for a short while and reports. `None` means that training has ended.
     ///
-    /// If a GPU fails, the automatic device goes on on the CPU. A named one gives an error, and
+    /// If a GPU fails, the automatic device, and any in a browser, goes on on the CPU. A named one
+    /// gives an error, and
     /// [`Self::best`] still has the best weights.
     pub async fn next(&mut self) -> Result<Option<Progress>, Error> {
         match self.training.next().await {
-            Err(TrainError::Device(fault)) if self.settings.device.unwrap_or_default() == Device::Auto => {
+            Err(TrainError::Device(fault))
+                if self.settings.device.unwrap_or_default() == Device::Auto
+                    || cfg!(target_arch = "wasm32") =>
+            {
                 self.notes
                     .push(format!("{fault}. Training went on on the CPU, from the best weights so far"));
                 self.training.fall_back_to_cpu().await?;
@@ -182,9 +210,14 @@ impl Job {
 
     /// Trains to the end.
     pub fn run(mut self) -> Result<Trained, Error> {
+        self.run_unmeasured()?;
+        pollster::block_on(self.result())
+    }
+
+    pub(crate) fn run_unmeasured(&mut self) -> Result<Learned, Error> {
         pollster::block_on(async {
             while self.next().await?.is_some() {}
-            self.result().await
+            self.best().await
         })
     }
 
@@ -204,7 +237,11 @@ impl Job {
     pub async fn report(&self, best: &Learned, eps_h: Option<f64>) -> Result<Report, Error> {
         let mut report = Report::new(best, eps_h, &self.outcome().await?, self.pairs, self.mean_square)?;
         report.warnings.extend(self.notes.iter().cloned());
-        Ok(report)
+        Ok(Report {
+            data: self.tally.clone(),
+            notes: self.tally.iter().flat_map(Tally::lines).collect(),
+            ..report
+        })
     }
 
     async fn outcome(&self) -> Result<Outcome, Error> {

@@ -1,4 +1,4 @@
-use crate::{Device, Error, Hamiltonian, Model, Order, Region, Scheme, States, System};
+use crate::{Device, Error, Gpu, Hamiltonian, Model, Order, Region, Scheme, Source, States};
 use shnn_analysis::{Corrected, Correction, EnergyError, OrderChoice};
 use shnn_dynamics::{Evaluation, Integrator, Orbit, coordinate_names, step_orbit};
 use shnn_model::Precision;
@@ -48,11 +48,10 @@ impl Learned {
         Ok(Self::new(Model::from_bytes(bytes)?))
     }
 
-    /// The true H is known if the model names a built-in system.
+    /// The true H is known if the model names a built-in system or a formula.
     pub fn new(model: Model) -> Self {
-        let system = model.details.system.as_ref().and_then(|name| name.parse::<System>().ok());
-        let system = system.filter(|system| system.dim() == model.weights.architecture.dim);
-        Self::with_truth(model, system.map(|system| Arc::new(system) as _))
+        let truth = Source::recorded_in(&model).and_then(|source| source.truth());
+        Self::with_truth(model, truth)
     }
 
     /// With a true H to measure against.
@@ -160,6 +159,16 @@ impl Learned {
         Ok(self.hamiltonian(order)?.evaluate(states))
     }
 
+    /// The terms of [`Correction::terms`]: on `gpu` if there is one that works, and else on the CPU.
+    pub async fn terms_with(&self, gpu: Option<&Gpu>, states: &States, order: usize) -> Vec<Evaluation> {
+        if let Some(gpu) = gpu
+            && let Ok(terms) = crate::device::terms(gpu, &self.model, states, order).await
+        {
+            return terms;
+        }
+        self.correction.terms(states, order)
+    }
+
     /// ε_H at an order, where the true H is known.
     pub fn energy_error(&self, order: Order) -> Result<Option<EnergyError>, Error> {
         let (learned, points) = (self.hamiltonian(order)?, self.measuring_points());
@@ -187,12 +196,22 @@ impl Learned {
         order: Order,
     ) -> Result<Orbit, Error> {
         self.check_start(start)?;
-        let (times, hamiltonian) =
-            (output_times(duration, dt.unwrap_or(0.25 * self.usual_step()))?, self.hamiltonian(order)?);
-        Ok(self
-            .integrator(&hamiltonian, ROLLOUT_TOLERANCE)
-            .orbits(&States::single(start), &times)?
-            .swap_remove(0))
+        Ok(self.rollouts(&States::single(start), duration, dt, order)?.swap_remove(0))
+    }
+
+    /// [`Self::rollout`] from many starts at once, which is far quicker than one after another.
+    pub fn rollouts(
+        &self,
+        starts: &States,
+        duration: f64,
+        dt: Option<f64>,
+        order: Order,
+    ) -> Result<Vec<Orbit>, Error> {
+        starts.rows().try_for_each(|start| self.check_start(start))?;
+        let dt = dt.unwrap_or(0.25 * self.usual_step());
+        let times = output_times(duration, dt)?;
+        count_steps(duration * starts.len() as f64, dt)?;
+        Ok(self.integrator(&self.hamiltonian(order)?, ROLLOUT_TOLERANCE).orbits(starts, &times)?)
     }
 
     /// The orbit of the training scheme on the modified Hamiltonian: every whole step in `duration`.

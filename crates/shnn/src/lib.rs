@@ -3,7 +3,7 @@
 //! ```
 //! use shnn::{Order, Settings, Source, System};
 //!
-//! let trained = shnn::train(Source::System(System::Pendulum), &Settings::default())?;
+//! let trained = shnn::train(&Source::System(System::Pendulum), &Settings::default())?;
 //! assert!(trained.report.eps_h.is_some_and(|error| error < 1e-6));
 //! let orbit = trained.learned.rollout(&[0.0, 2.5], 10.0, Some(0.1), Order::Auto)?;
 //! assert_eq!(orbit.times.len(), 101);
@@ -14,29 +14,33 @@
 
 mod assess;
 mod bake;
+mod dataset;
 mod device;
 mod error;
 pub mod figures;
 mod job;
 mod learned;
+mod misfit;
 pub mod parity;
 mod plans;
 mod report;
 mod settings;
 mod source;
+mod spacing;
 
 pub use assess::{Assessment, OrderRow, Rollouts};
 pub use device::{Device, Gpu};
 pub use error::Error;
 pub use job::{Job, Trained, train};
 pub use learned::{Learned, output_times};
+pub use misfit::Misfit;
 pub use report::Report;
 #[cfg(feature = "clap")]
 pub use settings::one_of;
 pub use settings::{Recipe, Settings, Solver};
 pub use shnn_analysis::Order;
 pub use shnn_data::Pairs;
-pub use shnn_dynamics::{Hamiltonian, Region, Scheme, States, System};
+pub use shnn_dynamics::{Formula, Hamiltonian, Region, Scheme, States, System};
 #[cfg(feature = "gpu")]
 pub use shnn_gpu as gpu;
 pub use shnn_model::Model;

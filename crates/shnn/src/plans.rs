@@ -8,6 +8,7 @@ use shnn_train::{AdamSettings, Method, Plan, RESUME_WARM_UP};
 const AUTO_LM_WEIGHTS: usize = 6_000;
 /// `lm` holds some 20 bytes for each pair of weights, which is 2 GB here.
 const MAX_LM_WEIGHTS: usize = 10_000;
+pub(crate) const ADAMW_EPOCHS: usize = 5_000;
 /// With measuring, a default run then ends within a minute.
 const DEFAULT_TIME_LIMIT: f64 = 50.0;
 
@@ -91,6 +92,11 @@ impl Brief<'_> {
         self.settings.samples.unwrap_or_else(|| self.solvers().into_iter().map(wanted).max().unwrap_or(0))
     }
 
+    /// The most pairs to take from a table. More would cost time and memory, and change little.
+    pub(crate) fn most_measured(&self) -> usize {
+        self.settings.samples.unwrap_or(if self.solvers() == [Solver::Direct] { 50_000 } else { 500_000 })
+    }
+
     pub(crate) fn time_limit(&self) -> Option<f64> {
         let is_open_ended = self.settings.epochs.is_none() && self.solvers().contains(&Solver::Lm);
         self.settings.time_limit.or(is_open_ended.then_some(DEFAULT_TIME_LIMIT))
@@ -137,7 +143,7 @@ impl Brief<'_> {
                 robust: settings.scheme.is_none_or(Scheme::is_symplectic),
             },
             Solver::AdamW => Method::AdamW(AdamSettings {
-                epochs: settings.epochs.unwrap_or(5_000),
+                epochs: settings.epochs.unwrap_or(ADAMW_EPOCHS),
                 rate: settings.learning_rate.unwrap_or(1e-3),
                 warm_up: if self.start.is_some() { RESUME_WARM_UP } else { 0 },
                 amsgrad: settings.recipe.is_some(),

@@ -1,5 +1,6 @@
-use crate::{Ending, Error, Learned, Order};
+use crate::{Ending, Error, Learned, Order, Scheme};
 use serde::{Deserialize, Serialize};
+use shnn_data::Tally;
 use shnn_train::Outcome;
 
 /// A held-out loss above this share of a zero network's is a poor fit.
@@ -39,6 +40,16 @@ pub struct Report {
     pub samples: usize,
     /// The units of each layer.
     pub widths: Vec<usize>,
+    /// The time between the snapshots of a pair.
+    pub h: f64,
+    /// What became of the rows of the user's tables.
+    #[cfg_attr(
+        feature = "typescript",
+        tsify(type = "{ rows: number; left_out: [string, number][]; notes: string[] } | null")
+    )]
+    pub data: Option<Tally>,
+    /// The same in words.
+    pub notes: Vec<String>,
     /// What the user should know before trusting the model.
     pub warnings: Vec<String>,
 }
@@ -51,6 +62,15 @@ impl Report {
         samples: usize,
         mean_square: f64,
     ) -> Result<Self, Error> {
+        let is_whole = outcome.ending != Ending::Stopped;
+        let poor_fit = poor_fit(learned, outcome.losses.test / mean_square).filter(|_| is_whole);
+        // The plain HNN leaves a pattern in any data.
+        let can_fit = is_whole && learned.model().scheme.is_some_and(Scheme::is_symplectic);
+        let misfits = learned
+            .misfit(Order::Auto)
+            .ok()
+            .filter(|_| can_fit)
+            .map_or(Vec::new(), |misfit| misfit.warnings());
         Ok(Self {
             train_loss: outcome.losses.train,
             test_loss: outcome.losses.test,
@@ -64,15 +84,15 @@ impl Report {
             ending: outcome.ending,
             samples,
             widths: outcome.weights.architecture.widths.clone(),
-            warnings: poor_fit(learned, outcome, outcome.losses.test / mean_square).into_iter().collect(),
+            h: learned.model().h,
+            data: None,
+            notes: Vec::new(),
+            warnings: poor_fit.into_iter().chain(misfits).collect(),
         })
     }
 }
 
-fn poor_fit(learned: &Learned, outcome: &Outcome, unexplained: f64) -> Option<String> {
-    if outcome.ending == Ending::Stopped {
-        return None;
-    }
+fn poor_fit(learned: &Learned, unexplained: f64) -> Option<String> {
     let (model, choice) = (learned.model(), learned.order_choice());
     let truncation = choice.truncation_error().unwrap_or(0.0);
     let doubt = if unexplained > INEXACT_FIT { DOUBTFUL_CORRECTION[0] } else { DOUBTFUL_CORRECTION[1] };

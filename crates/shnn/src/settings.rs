@@ -74,7 +74,7 @@ where
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
 #[serde(default)]
 pub struct Settings {
-    /// The time between snapshots (default: the system's own, or the table's)
+    /// The time between snapshots (default: chosen to suit the system or the data)
     #[cfg_attr(feature = "clap", arg(long))]
     pub h: Option<f64>,
     /// The scheme in the loss (default: midpoint)
@@ -114,7 +114,7 @@ pub struct Settings {
     /// The most seconds that the solver may take (default: 50 for lm, unless epochs are given)
     #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]
     pub time_limit: Option<f64>,
-    /// The positions that are angles, such as q or q1,q2
+    /// The positions that are angles, such as q or q1,q2, or their columns
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME,…", value_delimiter = ','))]
     pub angles: Vec<String>,
     /// Feed angles as they are, not as sine and cosine. Orbits then cannot rotate

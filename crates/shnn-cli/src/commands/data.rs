@@ -1,5 +1,6 @@
 use crate::failure::Outcome;
 use crate::files::{self, Output};
+use crate::sources::FormulaArgs;
 use shnn::{Settings, Source, System, data::write_pairs, one_of};
 use std::path::PathBuf;
 
@@ -7,8 +8,8 @@ use std::path::PathBuf;
 #[command(allow_negative_numbers = true)]
 pub struct Args {
     /// The system
-    #[arg(value_parser = one_of::<System>())]
-    system: System,
+    #[arg(value_name = "SYSTEM", value_parser = one_of::<System>(), required_unless_present = "hamiltonian")]
+    source: Option<System>,
     /// The time between snapshots (default: the system's own)
     #[arg(long)]
     h: Option<f64>,
@@ -24,12 +25,15 @@ pub struct Args {
     /// The file to write (default: standard output)
     #[arg(short, long, value_name = "PAIRS.csv")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    formula: FormulaArgs,
 }
 
-pub fn run(Args { system, h, samples, noise, seed, output }: Args) -> Outcome {
+pub fn run(Args { source, h, samples, noise, seed, output, formula }: Args) -> Outcome {
     let output = output.as_deref().map(Output::new).transpose()?;
     let settings = Settings { h, samples: Some(samples), noise, seed, ..Settings::default() };
-    let pairs = Source::System(system).pairs(&settings, samples)?;
+    let source = formula.source(&[])?.or(source.map(Source::System)).expect("one of the two is required");
+    let pairs = source.pairs(&settings, samples)?;
     match output {
         Some(output) => output.write_with(|out| write_pairs(out, &pairs)),
         None => files::print(|out| write_pairs(out, &pairs)),

@@ -1,7 +1,7 @@
 use super::{ModelArgs, require_finite};
 use crate::failure::{Outcome, warn};
 use crate::files;
-use shnn::data::{read_points, write_table};
+use shnn::data::write_table;
 use shnn::dynamics::coordinate_names;
 use shnn::{Device, one_of};
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let learned = args.model.open()?;
-    let points = files::read_table(&args.at, |bytes| read_points(bytes, learned.dim()))?;
+    let points = files::read_points(&args.at, learned.dim())?;
     let values = pollster::block_on(learned.evaluate_on(args.device, &points, args.model.order))?;
     require_finite(values.energies.iter().chain(values.fields.values()))?;
     let region = learned.model().details.region.as_ref();

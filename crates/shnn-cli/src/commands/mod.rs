@@ -5,6 +5,7 @@ pub mod data;
 pub mod devices;
 pub mod energy;
 pub mod eval;
+pub mod import;
 pub mod plot;
 pub mod rollout;
 pub mod train;

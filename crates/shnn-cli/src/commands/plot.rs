@@ -7,6 +7,7 @@ use shnn::one_of;
 use std::path::PathBuf;
 
 const SIZE: [u32; 2] = [760, 620];
+const WIDE_SIZE: [u32; 2] = [1100, 520];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,11 +43,11 @@ pub fn run(Args { model, view: name, output, axes, through, from, duration }: Ar
         &model.open()?,
         name,
         &ViewOptions { order: model.order, axes, through, start: from, duration },
-    )?
-    .into();
+    )?;
+    let size = if sheet.columns > 1 { WIDE_SIZE } else { SIZE };
     output.write(&match extension.as_str() {
-        "svg" => image::svg(&sheet, SIZE).into(),
-        "png" => image::png(&sheet, SIZE)?,
+        "svg" => image::svg(&sheet, size).into(),
+        "png" => image::png(&sheet, size)?,
         _ => sheet.to_csv().into(),
     })
 }

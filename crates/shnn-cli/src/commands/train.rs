@@ -1,26 +1,30 @@
 use super::describe_order;
-use crate::failure::{Failure, Outcome, warn};
+use crate::failure::{Failure, Outcome, printable, warn};
 use crate::files::{self, Output};
+use crate::sources::{self, ColumnArgs, FormulaArgs};
 use indicatif::{ProgressBar, ProgressStyle};
-use shnn::{Ending, Job, Model, Settings, Source, System, Trained};
+use shnn::{Ending, Job, Model, Settings, Source, Trained};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 const BAR_LENGTH: f64 = 1000.0;
-const EXAMPLES: &str = "Examples:
+const EXAMPLES: &str = r#"Examples:
   shnn train pendulum --h 0.8 --scheme symplectic-euler
   shnn train double-pendulum --time-limit 10 -o double.safetensors
   shnn train --resume double.safetensors -o double.safetensors
-  shnn train pairs.csv --angles q";
+  shnn train --hamiltonian "p^2/2 + q^4/4 - q^2/2" --region -2:2
+  shnn train run1.csv run2.csv --t time --q theta --p omega --angles theta
+  shnn train video.csv --q "atan2(x, -y)""#;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Args {
-    /// A built-in system (spring, pendulum, double-pendulum, henon-heiles, kepler, fput), or a CSV of pairs
-    #[arg(required_unless_present = "resume")]
-    source: Option<PathBuf>,
+    /// A built-in system (spring, pendulum, double-pendulum, henon-heiles, kepler, fput), or tables of trajectories or pairs
+    #[arg(required_unless_present_any = ["resume", "hamiltonian"])]
+    source: Vec<PathBuf>,
     /// The model file to write (default: a new file named after the source)
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
@@ -32,21 +36,38 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    formula: FormulaArgs,
+    #[command(flatten)]
+    columns: ColumnArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
     args.settings.check()?;
     let resumed = args.resume.as_deref().map(files::read_model).transpose()?;
-    let name = args.source.map_or_else(|| recorded_system(resumed.as_ref()), Ok)?;
-    let path = args.output.unwrap_or_else(|| unused_name(Path::new(""), &name));
-    let output = Output::new(&path)?.apart_from(&name)?;
-    let source = open_source(&name, &args.settings)?;
-    let mut job = match resumed {
-        Some(model) => Job::resume(source, &args.settings, model)?,
-        None => Job::new(source, &args.settings)?,
+    let source = match args.formula.source(&args.settings.angles)? {
+        Some(formula) => formula,
+        None if args.source.is_empty() => recorded_source(resumed.as_ref())?,
+        None => sources::open(&args.source, args.columns, &args.settings)?,
     };
+    let (name, data) = match &source {
+        Source::System(system) => (system.to_string().into(), system.to_string()),
+        Source::Formula(formula, _) => ("hamiltonian".into(), formula.text().into()),
+        _ => (
+            args.source[0].clone(),
+            args.source.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "),
+        ),
+    };
+    let path = args.output.unwrap_or_else(|| unused_name(Path::new(""), &name));
+    let output =
+        args.source.iter().try_fold(Output::new(&path)?, |output, input| output.apart_from(input))?;
+    let mut job = match resumed {
+        Some(model) => Job::resume(&source, &args.settings, model)?,
+        None => Job::new(&source, &args.settings)?,
+    };
+    drop(source);
 
-    let Trained { learned, report } = pollster::block_on(async {
+    let trained = pollster::block_on(async {
         catch_interrupts()?;
         match train_until_interrupted(&mut job).await {
             Err(error) if error.is_device_failure() => return Err(rescue(&job, &path, &error).await),
@@ -56,36 +77,13 @@ pub fn run(args: Args) -> Outcome {
         output.write(&job.best().await?.model().to_bytes())?;
         Outcome::Ok(job.result().await?)
     })?;
+    let report = &trained.report;
+    report.notes.iter().for_each(|note| eprintln!("note: {}", printable(note)));
     report.warnings.iter().for_each(warn);
     if args.json {
-        files::print_json(&report)?;
+        files::print_json(report)?;
     } else {
-        files::print(|out| {
-            let (model, widths) = (learned.model(), &report.widths);
-            let scheme = model.scheme.unwrap_or_default();
-            writeln!(
-                out,
-                "data     {}, {} pairs, h = {}, {scheme}",
-                name.display(),
-                report.samples,
-                model.h
-            )?;
-            let limit = if report.ending == Ending::TimeLimit { " (the time limit)" } else { "" };
-            let (layers, epochs) = (widths.len(), if report.epochs == 1 { "epoch" } else { "epochs" });
-            write!(out, "solver   {} on {}, {layers} × {} units, ", report.solver, report.device, widths[0])?;
-            writeln!(out, "{} {epochs} in {:.2} s{limit}", report.epochs, report.seconds)?;
-            writeln!(out, "loss     {:.2e} training, {:.2e} held out", report.train_loss, report.test_loss)?;
-            let error = report.eps_h.map(|error| format!(", ε_H = {error:.2e}"));
-            let estimate =
-                report.truncation_error.map(|error| format!(", truncation error about {error:.1e}"));
-            writeln!(
-                out,
-                "H        {}{}",
-                describe_order(&learned, report.order),
-                error.or(estimate).unwrap_or_default()
-            )?;
-            writeln!(out, "saved    {}", path.display())
-        })?;
+        files::print(|out| summarise(out, &data, &trained, &path))?;
     }
     if report.ending == Ending::Stopped {
         eprintln!("Interrupted, with the best weights saved. To go on, add: --resume {}", path.display());
@@ -94,15 +92,41 @@ pub fn run(args: Args) -> Outcome {
     Ok(())
 }
 
-fn recorded_system(resumed: Option<&Model>) -> Outcome<PathBuf> {
-    let system = resumed.and_then(|model| model.details.system.as_ref()?.parse::<System>().ok());
-    let missing = || {
-        Failure::Input(
-            "the model to resume names no built-in system. Give its data too: shnn train DATA --resume MODEL"
-                .into(),
-        )
-    };
-    system.map(|system| system.to_string().into()).ok_or_else(missing)
+fn recorded_source(resumed: Option<&Model>) -> Outcome<Source> {
+    let remedy = "Give its data too: shnn train DATA --resume MODEL";
+    let missing =
+        || Failure::Input(format!("the model to resume names no built-in system or formula. {remedy}"));
+    resumed.and_then(Source::recorded_in).ok_or_else(missing)
+}
+
+fn summarise(
+    out: &mut dyn Write,
+    data: &str,
+    Trained { learned, report }: &Trained,
+    path: &Path,
+) -> io::Result<()> {
+    let (scheme, widths) = (learned.model().scheme.unwrap_or_default(), &report.widths);
+    writeln!(
+        out,
+        "data     {}, {} pairs, h = {}, {scheme}",
+        printable(data),
+        report.samples,
+        report.h as f32
+    )?;
+    let limit = if report.ending == Ending::TimeLimit { " (the time limit)" } else { "" };
+    let (layers, epochs) = (widths.len(), if report.epochs == 1 { "epoch" } else { "epochs" });
+    write!(out, "solver   {} on {}, {layers} × {} units, ", report.solver, report.device, widths[0])?;
+    writeln!(out, "{} {epochs} in {:.2} s{limit}", report.epochs, report.seconds)?;
+    writeln!(out, "loss     {:.2e} training, {:.2e} held out", report.train_loss, report.test_loss)?;
+    let error = report.eps_h.map(|error| format!(", ε_H = {error:.2e}"));
+    let estimate = report.truncation_error.map(|error| format!(", truncation error about {error:.1e}"));
+    writeln!(
+        out,
+        "H        {}{}",
+        describe_order(learned, report.order),
+        error.or(estimate).unwrap_or_default()
+    )?;
+    writeln!(out, "saved    {}", path.display())
 }
 
 /// `pendulum.safetensors`, or `pendulum-2.safetensors` and so on: a default never overwrites.
@@ -116,19 +140,6 @@ fn unused_name(folder: &Path, source: &Path) -> PathBuf {
         path = folder.join(format!("{stem}-{number}.safetensors"));
     }
     path
-}
-
-fn open_source(name: &Path, settings: &Settings) -> Outcome<Source> {
-    match name.to_string_lossy().parse::<System>() {
-        Ok(system) => Ok(Source::System(system)),
-        Err(_) if name.exists() => {
-            Ok(Source::Pairs(files::read_table(name, |bytes| shnn::data::read_pairs(bytes, settings.h))?))
-        }
-        Err(_) => Err(Failure::in_file(
-            name,
-            format!("is neither a file nor a built-in system. Those are {}", System::names().join(", ")),
-        )),
-    }
 }
 
 /// Saves what a failed device had learned, without replacing any file.

@@ -79,7 +79,7 @@ impl Cell {
         }
         let output = Output::new(&path)?;
         let mut job = Job::new(
-            Source::System(self.system),
+            &Source::System(self.system),
             &Settings { device: Some(device), ..self.settings.clone() },
         )?;
         let learned = pollster::block_on(async {

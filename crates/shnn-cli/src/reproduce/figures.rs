@@ -13,6 +13,8 @@ const LARGEST_STEP: f64 = 0.8;
 const TOLERANCE: f64 = 1e-7;
 const ARROWS: usize = 15;
 
+type Named = (Series, Box<dyn Hamiltonian>);
+
 /// One numbered figure.
 pub struct Plate {
     pub number: usize,
@@ -107,7 +109,7 @@ fn errors(results: &[Row]) -> Plate {
 }
 
 /// The true Hamiltonian, then the paper's methods.
-fn hamiltonians(cells: &Cells, system: System, h: f64) -> Result<Vec<(Series, Box<dyn Hamiltonian>)>, Error> {
+fn hamiltonians(cells: &Cells, system: System, h: f64) -> Result<Vec<Named>, Error> {
     let mut all: Vec<(_, Box<dyn Hamiltonian>)> = vec![(Series::truth(), Box::new(system))];
     for (scheme, order) in METHODS {
         let learned = cells.reproduction(system, h, scheme);
@@ -151,7 +153,8 @@ fn long_orbits(cells: &Cells) -> Result<Plate, Error> {
         let (slice, orbits) =
             (Slice::new(learned.region()), orbits(cells, system, LARGEST_STEP, start, 12.0)?);
         let portrait = |field: &dyn Hamiltonian, orbits| {
-            phase_portrait(&slice, "field", slice.arrows(field, ARROWS), orbits)
+            let states = slice.arrow_states(ARROWS);
+            phase_portrait(&slice, "field", slice.arrows(&states, &field.evaluate(&states).fields), orbits)
         };
         panels.push(titled(format!("{system}: true"), portrait(&system, &orbits[..1])));
         panels

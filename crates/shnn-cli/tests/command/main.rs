@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod files;
+mod import;
+mod own_system;
 mod reproduce;
 mod shell;
 mod workflow;

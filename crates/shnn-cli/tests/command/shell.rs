@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
@@ -65,4 +66,17 @@ impl Shell {
 pub fn table(text: &str) -> (&str, Vec<Vec<f64>>) {
     let (header, body) = text.split_once('\n').unwrap();
     (header, body.lines().map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect())
+}
+
+/// Other people's files, which the project does not hold.
+pub fn outside(name: &str) -> Option<Vec<u8>> {
+    let Some(folder) = std::env::var_os("SHNN_OUTSIDE") else {
+        // Written directly, since the harness hides what a passing test prints.
+        let _ = writeln!(std::io::stderr(), "skipped the test of {name}: SHNN_OUTSIDE is not set");
+        return None;
+    };
+    Some(
+        std::fs::read(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder).join(name))
+            .unwrap(),
+    )
 }

@@ -39,6 +39,8 @@ pub enum View {
     Poincare,
     /// The orbit of a network that is fitted to the field and has no Hamiltonian.
     Unstructured,
+    /// What the model does not explain of measured data.
+    Misfit,
 }
 
 /// The reader's choices of what to see.
@@ -92,6 +94,8 @@ pub struct Scene {
     pub duration: f64,
     /// What a reader should know about the figure.
     pub notes: Vec<String>,
+    /// Whether a GPU sampled the model.
+    pub on_gpu: bool,
     /// Whether asking again would add to it.
     pub unfinished: bool,
 }

@@ -2,14 +2,12 @@
 
 use crate::Panel;
 use crate::mechanism::Mechanism;
-use crate::method::Reading;
 use crate::panel::{Grip, Handle, Motion, Track};
 use shnn::dynamics::Orbit;
 use shnn::figures::{Series, Slice, aligned, error_map, level_sets};
-use shnn::plot::{Figure, Grid, Mark, Role, Shape, Weight};
-use shnn::{Hamiltonian, Pairs, States};
+use shnn::plot::{Figure, Grid, Mark, Point, Role, Shape, Weight};
+use shnn::{Pairs, States};
 
-const ARROWS: usize = 15;
 const SHOWN_PAIRS: usize = 70;
 
 fn handle(slice: &Slice, grip: Grip) -> Option<Handle> {
@@ -84,15 +82,15 @@ fn values_of_h(slice: &Slice, grids: &[(Series, Grid)]) -> Vec<(String, Grid)> {
     grids.iter().map(named).collect()
 }
 
-/// The field of `hamiltonian`, the level sets of `grids` if there are any, and the orbits.
+/// The field, the level sets of `grids` if there are any, and the orbits.
 pub(super) fn portrait(
     slice: &Slice,
-    hamiltonian: &dyn Hamiltonian,
+    arrows: Vec<[Point; 2]>,
     grids: &[(Series, Grid)],
     pairs: Option<&Pairs>,
     orbits: &[(Series, Orbit)],
 ) -> Panel {
-    let mut marks = vec![Mark::new("field", Role::Guide, Shape::Arrows(slice.arrows(hamiltonian, ARROWS)))];
+    let mut marks = vec![Mark::new("field", Role::Guide, Shape::Arrows(arrows))];
     for mut mark in level_sets(slice, grids).marks {
         // Here the orbits are the subject.
         if let Shape::Lines(_, weight) = &mut mark.shape {
@@ -108,13 +106,6 @@ pub(super) fn portrait(
         "The field, the level sets of H and the orbits"
     };
     Panel { values: values_of_h(slice, grids), ..with_dots(slice.figure(title, true, marks), slice, orbits) }
-}
-
-/// The orbits over the field of the network that has no Hamiltonian.
-pub(super) fn spiral(slice: &Slice, members: &[Reading], orbits: &[(Series, Orbit)]) -> Panel {
-    let network =
-        members.iter().find(|member| member.series.role == Role::Unstructured).unwrap_or(&members[0]);
-    portrait(slice, &*network.hamiltonian, &[], None, orbits)
 }
 
 pub(super) fn levels(slice: &Slice, grids: &[(Series, Grid)], pairs: Option<&Pairs>) -> Panel {

@@ -1,15 +1,15 @@
 use super::{Entry, Scene, Staging, View, charts, plane, start};
 use crate::cast::Cast;
 use crate::mechanism::Mechanism;
-use crate::method::{Method, Reading, Standing};
+use crate::method::{Method, Reading, Standing, is_wide};
 use crate::panel::ROWS;
 use crate::sweep::Sweep;
 use crate::trace::{Course, Trace};
-use crate::{Panel, Setup, Source, section};
+use crate::{Panel, Setup, section};
 use shnn::dynamics::Orbit;
-use shnn::figures::{Series, Slice, loss};
+use shnn::figures::{Series, Slice, loss, unexplained};
 use shnn::plot::{Role, Shape};
-use shnn::{Error, Learned, Order, Pairs, Settings, States};
+use shnn::{Error, Gpu, Learned, Order, Pairs, States};
 use shnn_train::FieldNetwork;
 use std::{sync::Arc, time::Duration};
 use web_time::Instant;
@@ -54,7 +54,7 @@ impl Stage {
 
     /// From the front of a figure to its back.
     pub(crate) fn models(&self) -> impl Iterator<Item = &Learned> {
-        self.methods.iter().rev().map(|method| &method.learned)
+        self.methods.iter().rev().map(|method| &*method.learned)
     }
 
     pub(crate) fn main(&self) -> &Method {
@@ -65,11 +65,17 @@ impl Stage {
         self.methods.last_mut().expect("a stage has a model")
     }
 
-    pub(crate) async fn scene(&mut self, staging: &Staging, seconds: f64) -> Result<Scene, Error> {
+    pub(crate) async fn scene(
+        &mut self,
+        staging: &Staging,
+        seconds: f64,
+        gpu: Option<&Gpu>,
+    ) -> Result<Scene, Error> {
         let deadline = Instant::now() + Duration::from_secs_f64(seconds);
-        let members = self.members(staging)?;
+        let members = self.members(staging, gpu).await?;
         self.cast.set(members);
         let (mut scene, learned) = (self.outline(staging), &self.main().learned);
+        scene.on_gpu = gpu.is_some() && is_wide(learned);
         let (region, degrees) = (learned.region(), learned.dim() / 2);
         let mechanism = Mechanism::new(start::system(learned), &region);
         let plane = staging.plane.min(degrees - 1);
@@ -79,7 +85,7 @@ impl Stage {
 
         let moves = !matches!(
             staging.view,
-            View::LevelSets | View::ErrorMap | View::Loss | View::Convergence | View::Poincare
+            View::LevelSets | View::ErrorMap | View::Loss | View::Convergence | View::Poincare | View::Misfit
         );
         let orbits = if moves || staging.with_mechanism {
             self.orbits(staging, &mut scene, deadline)
@@ -92,12 +98,22 @@ impl Stage {
         let judge = truth.clone().unwrap_or(front.hamiltonian.clone());
         let main = match staging.view {
             View::Mechanism => plane::mechanism(mechanism, &slice, &orbits),
-            View::PhasePortrait => plane::portrait(&slice, &*judge, self.cast.grids(&cut), pairs, &orbits),
-            View::Trajectories => plane::portrait(&slice, &*judge, &[], pairs, &orbits),
-            View::Unstructured => plane::spiral(&slice, &self.cast.members, &orbits),
-            View::LevelSets => plane::levels(&slice, self.cast.grids(&cut), pairs),
-            View::ErrorMap => {
-                truth.map(|_| plane::errors(&slice, self.cast.grids(&cut))).ok_or(Error::NoTruth)?
+            View::PhasePortrait | View::Trajectories | View::Unstructured => {
+                let roles = || self.cast.members.iter().map(|member| member.series.role);
+                let shown = [Role::Unstructured, Role::Truth, front.series.role]
+                    .into_iter()
+                    .find_map(|wanted| roles().position(|role| role == wanted));
+                let arrows = self.cast.arrows(shown.unwrap_or(0), &cut).await;
+                let grids =
+                    if staging.view == View::PhasePortrait { self.cast.grids(&cut).await } else { &[] };
+                plane::portrait(&slice, arrows, grids, pairs, &orbits)
+            }
+            View::LevelSets => plane::levels(&slice, self.cast.grids(&cut).await, pairs),
+            View::ErrorMap if truth.is_none() => return Err(Error::NoTruth),
+            View::ErrorMap => plane::errors(&slice, self.cast.grids(&cut).await),
+            View::Misfit => {
+                let misfit = self.main().learned.misfit(Order::Number(scene.order))?;
+                Panel::still(unexplained(&slice, &front.series, &misfit))
             }
             View::Energy => charts::energy(&*judge, truth.is_some(), &orbits, scene.duration),
             View::Coordinate => charts::coordinate(&slice, &orbits, scene.duration),
@@ -125,10 +141,10 @@ impl Stage {
     }
 
     /// The truth, and each model at the chosen order. One model alone is shown raw as well.
-    fn members(&mut self, staging: &Staging) -> Result<Vec<Reading>, Error> {
-        let plain = |series, hamiltonian| Reading { series, hamiltonian, is_cheap: true, eps_h: None };
+    async fn members(&mut self, staging: &Staging, gpu: Option<&Gpu>) -> Result<Vec<Reading>, Error> {
         let truth = self.main().learned.truth().cloned();
-        let mut members: Vec<_> = truth.map(|truth| plain(Series::truth(), truth)).into_iter().collect();
+        let mut members: Vec<_> =
+            truth.map(|truth| Reading::plain(Series::truth(), truth)).into_iter().collect();
         if staging.view == View::Unstructured {
             let no_pairs = || {
                 Error::Conflict(
@@ -137,16 +153,16 @@ impl Stage {
             };
             let (_, Pairs { h, starts, ends }) = self.origin.as_ref().ok_or_else(no_pairs)?;
             let network = FieldNetwork::fit(starts, ends, *h, &self.main().learned.region());
-            members.push(plain(
+            members.push(Reading::plain(
                 Series { label: "network for the field, no H".into(), role: Role::Unstructured },
                 Arc::new(network),
             ));
         }
         if self.methods.len() == 1 && staging.view != View::Poincare {
-            members.push(self.main_mut().read(Order::Raw)?);
+            members.push(self.main_mut().read(Order::Raw, gpu).await?);
         }
         for method in &mut self.methods {
-            members.push(method.read(drawn_order(method, staging))?);
+            members.push(method.read(drawn_order(method, staging), gpu).await?);
         }
         members.dedup_by(|later, earlier| later.series == earlier.series);
         Ok(members)
@@ -171,6 +187,7 @@ impl Stage {
             start,
             duration: start::duration(learned),
             notes,
+            on_gpu: false,
             unfinished: false,
         }
     }
@@ -209,15 +226,12 @@ impl Stage {
     async fn convergence(&mut self, scene: &mut Scene, deadline: Instant) -> Result<Panel, Error> {
         let learned = &self.main().learned;
         if learned.dim() > 2 {
-            let reason =
-                "this view trains fifteen models, which is quick only for the spring and the pendulum";
+            let reason = "this view trains fifteen models, which is quick only for one degree of freedom";
             return Err(Error::Conflict(format!("{reason}. For other systems, run `shnn reproduce`")));
         }
-        let (source, settings) = match &self.origin {
-            Some((setup, _)) => (setup.source.clone(), setup.settings.clone()),
-            None => (Source { system: start::system(learned).ok_or(Error::NoTruth)? }, Settings::default()),
-        };
-        let sweep = Sweep::resume(self.sweep.take(), source, &settings);
+        let settings = self.origin.as_ref().map(|(setup, _)| setup.settings.clone()).unwrap_or_default();
+        let sweep = Sweep::new(learned.model(), &settings)?;
+        let sweep = self.sweep.take().filter(|earlier| earlier.is_same(&sweep)).unwrap_or(sweep);
         let sweep = self.sweep.insert(sweep);
         while !sweep.is_done() {
             sweep.extend().await?;

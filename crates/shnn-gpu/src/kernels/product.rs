@@ -93,8 +93,8 @@ fn product_kernel(
 ) {
     let lines = comptime!(SIDE * each);
     let (rows, columns) = (lhs.shape(0), rhs.shape(1));
-    let across = (columns + lines - 1) / lines;
-    let tiles = across * ((rows + lines - 1) / lines);
+    let across = columns.div_ceil(lines);
+    let tiles = across * rows.div_ceil(lines);
     let (part, tile) = (CUBE_POS / tiles, CUBE_POS % tiles);
     let (top, left) = (tile / across * lines, tile % across * lines);
     let (my_row, my_column) = (UNIT_POS as usize / SIDE, UNIT_POS as usize % SIDE);
@@ -109,7 +109,7 @@ fn product_kernel(
     for index in 0..comptime!(each * each) {
         sums[index] = 0.0;
     }
-    for block in 0..(part_length as usize + SIDE - 1) / SIDE {
+    for block in 0..(part_length as usize).div_ceil(SIDE) {
         stage(lhs, &mut staged_lhs, top, start + block * SIDE, end, 0usize, each);
         stage(rhs, &mut staged_rhs, left, start + block * SIDE, end, 1usize, each);
         sync_cube();

@@ -1,7 +1,7 @@
 //! The fused loops. Each is compiled once for every instruction set, and chosen at run time.
 
 use super::real::Real;
-use rayon::prelude::*;
+use shnn_dynamics::threads;
 
 /// Runs a block with the widest SIMD that the processor has. Anything in it that is not inlined
 /// would be compiled without.
@@ -27,7 +27,7 @@ pub(super) fn tanh<T: Real>(values: &mut [T]) {
 
 pub(super) fn times_slope<T: Real>(x: &mut [T], a: &[T]) {
     simd!(for (x, &a) in x.iter_mut().zip(a) {
-        *x = *x * (T::ONE - a * a);
+        *x *= T::ONE - a * a;
     });
 }
 
@@ -46,7 +46,7 @@ pub(super) fn second_order<T: Real>(tangent: &mut [T], upstream: Option<&[T]>, a
 pub(super) fn add_rows<T: Real>(sum: &mut [T], rows: &[T]) {
     simd!(for row in rows.chunks_exact(sum.len()) {
         for (sum, &value) in sum.iter_mut().zip(row) {
-            *sum = *sum + value;
+            *sum += value;
         }
     });
 }
@@ -71,7 +71,7 @@ fn sum_block<T: Real, const N: usize>(terms: &[(T, &[T], &[T])], start: usize) -
     for &(factor, x, y) in terms {
         let (x, y) = (&x[start..start + N], &y[start..start + N]);
         for lane in 0..N {
-            sums[lane] = sums[lane] + factor * x[lane] * y[lane];
+            sums[lane] += factor * x[lane] * y[lane];
         }
     }
     sums
@@ -82,21 +82,23 @@ pub(super) fn jacobian<T: Real>(blocks: &[Vec<&[T]>], rows: usize) -> Vec<T> {
     let width = |block: &Vec<&[T]>| block.iter().take(2).map(|matrix| matrix.len() / rows).product::<usize>();
     let columns = blocks.iter().map(width).sum();
     let mut values = bytemuck::zeroed_vec(rows * columns);
-    values.par_chunks_mut(columns).enumerate().with_min_len(32).for_each(
-        |(row, mut rest): (usize, &mut [T])| {
-            for block in blocks {
-                let target;
-                (target, rest) = rest.split_at_mut(width(block));
-                let part = |index: usize| {
-                    &block[index][row * (block[index].len() / rows)..][..block[index].len() / rows]
-                };
-                match block.len() {
-                    1 => target.copy_from_slice(part(0)),
-                    _ => outer_products(target, [part(0), part(1), part(2), part(3)]),
+    let share = rows.div_ceil(threads::count());
+    let () =
+        threads::map(values.chunks_mut(share * columns).enumerate(), |(index, values): (_, &mut [T])| {
+            for (row, mut rest) in (index * share..).zip(values.chunks_mut(columns)) {
+                for block in blocks {
+                    let target;
+                    (target, rest) = rest.split_at_mut(width(block));
+                    let part = |index: usize| {
+                        &block[index][row * (block[index].len() / rows)..][..block[index].len() / rows]
+                    };
+                    match block.len() {
+                        1 => target.copy_from_slice(part(0)),
+                        _ => outer_products(target, [part(0), part(1), part(2), part(3)]),
+                    }
                 }
             }
-        },
-    );
+        });
     values
 }
 

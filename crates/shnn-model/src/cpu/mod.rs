@@ -34,6 +34,15 @@ impl Kernels for Cpu {
         (32_000 / width).clamp(256, 1024)
     }
 
+    // Burn's own versions of these two handle every number format, which the page would download.
+    fn upload(data: TensorData, _device: &FlexDevice) -> Matrix<Self> {
+        wrap(FlexTensor::from_data(data))
+    }
+
+    fn stacked(x: Matrix<Self>, copies: usize) -> Matrix<Self> {
+        by_precision!(x, stacked(&dense(x), copies))
+    }
+
     fn product(lhs: Matrix<Self>, rhs: Matrix<Self>) -> Matrix<Self> {
         Self::add_product(None, lhs, rhs)
     }
@@ -105,6 +114,10 @@ fn zeros<T: Real>(shape: [usize; 2]) -> FlexTensor {
     tensor(bytemuck::zeroed_vec::<T>(shape[0] * shape[1]), shape)
 }
 
+fn stacked<T: Real>(x: &FlexTensor, copies: usize) -> FlexTensor {
+    tensor(x.storage::<T>().repeat(copies), [copies * dims(x)[0], dims(x)[1]])
+}
+
 /// A row-major or transposed tensor, as faer sees it.
 fn view<T: Real>(tensor: &FlexTensor) -> MatRef<'_, T> {
     let ([rows, columns], strides) = (dims(tensor), tensor.layout().strides());
@@ -155,15 +168,14 @@ fn add_rows<T: Real>(sum: Option<FlexTensor>, x: &FlexTensor) -> FlexTensor {
 }
 
 fn layer<T: Real>(x: &FlexTensor, weight: &FlexTensor, bias: &FlexTensor) -> FlexTensor {
-    let [rows, width] = [dims(x)[0], dims(bias)[1]];
-    let mut z = add_product::<T>(Some(tensor(bias.storage::<T>().repeat(rows), [rows, width])), x, weight);
+    let mut z = add_product::<T>(Some(stacked::<T>(bias, dims(x)[0])), x, weight);
     loops::tanh::<T>(z.storage_mut());
     z
 }
 
 fn times_slope<T: Real>(mut x: FlexTensor, a: &FlexTensor) -> FlexTensor {
     if dims(&x) != dims(a) {
-        x = tensor(x.storage::<T>().repeat(dims(a)[0]), dims(a));
+        x = stacked::<T>(&x, dims(a)[0]);
     }
     loops::times_slope::<T>(x.storage_mut(), a.storage());
     x

@@ -6,11 +6,13 @@
 mod charts;
 mod plane;
 mod slice;
+mod unexplained;
 mod view;
 
 pub use charts::{Spread, against_h, against_time, loss};
 pub use plane::{aligned, error_map, level_sets, phase_portrait, trajectories};
 pub use slice::Slice;
+pub use unexplained::unexplained;
 pub use view::{View, ViewOptions, view};
 
 use crate::Scheme;

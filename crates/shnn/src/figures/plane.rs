@@ -1,7 +1,7 @@
 //! Figures over a plane of phase space.
 
 use super::{Series, Slice};
-use shnn_dynamics::Orbit;
+use shnn_dynamics::{Orbit, statistics::quantile};
 use shnn_plot::{Figure, Grid, Mark, Point, Role, Shape, Weight};
 
 const LEVELS: usize = 9;
@@ -15,15 +15,8 @@ fn fine(slice: &Slice, grid: &Grid) -> Grid {
 /// `learned` less the constant that best aligns it with `reference`. The median is not swayed by
 /// wild values at the edge of the data.
 pub fn aligned(mut learned: Grid, reference: &Grid) -> Grid {
-    let mut gaps: Vec<_> = learned
-        .values
-        .iter()
-        .zip(&reference.values)
-        .map(|(a, b)| a - b)
-        .filter(|gap| gap.is_finite())
-        .collect();
-    gaps.sort_by(f64::total_cmp);
-    let offset = gaps.get(gaps.len() / 2).copied().unwrap_or(0.0);
+    let gaps = learned.values.iter().zip(&reference.values).map(|(a, b)| a - b);
+    let offset = quantile(gaps.filter(|gap| gap.is_finite()), 0.5);
     learned.values.iter_mut().for_each(|value| *value -= offset);
     learned
 }
@@ -31,18 +24,13 @@ pub fn aligned(mut learned: Grid, reference: &Grid) -> Grid {
 /// The level sets of each Hamiltonian, at the levels of the first. The grids must be equal in size.
 pub fn level_sets(slice: &Slice, energies: &[(Series, Grid)]) -> Figure {
     let grids: Vec<_> = energies.iter().map(|(_, grid)| fine(slice, grid)).collect();
-    let mut values: Vec<_> = grids
-        .iter()
-        .take(1)
-        .flat_map(|grid| &grid.values)
-        .copied()
-        .filter(|value| value.is_finite())
-        .collect();
-    values.sort_by(f64::total_cmp);
+    let values =
+        grids.iter().take(1).flat_map(|grid| &grid.values).copied().filter(|value| value.is_finite());
     // Levels that enclose evenly growing lengths, so that the lines are evenly spaced.
     let share = |level: usize| 0.95 * (level as f64 / LEVELS as f64).powf(1.6);
     let levels: Vec<_> = (1..=LEVELS)
-        .filter_map(|level| values.get((share(level) * values.len() as f64) as usize).copied())
+        .map(|level| quantile(values.clone(), share(level)))
+        .filter(|level| level.is_finite())
         .collect();
     let lines = |grid: &Grid| Shape::Lines(aligned(grid.clone(), &grids[0]).contours(&levels), Weight::Thin);
     slice.figure(

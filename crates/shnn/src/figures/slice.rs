@@ -1,6 +1,10 @@
 use crate::{Hamiltonian, Region, States};
 use shnn_dynamics::{Orbit, coordinate_names};
-use shnn_plot::{Axis, Figure, Grid, Mark, Point};
+use shnn_plot::{Axis, Figure, Grid, Mark, Point, Role, Shape};
+
+const REMOTENESS_SIZE: usize = 48;
+/// The distance from the data, in half-widths, over which a figure fades.
+const FADE: f64 = 0.08;
 
 /// A plane through phase space: two coordinates vary, and the others are held.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,12 +41,16 @@ impl Slice {
         self.axes.map(|axis| self.region.wrap(axis, state[axis]))
     }
 
-    /// A grid of `size` by `size` values over the plane, from a function of all its states.
-    pub fn grid(&self, size: usize, values: impl FnOnce(&States) -> Vec<f64>) -> Grid {
+    /// A grid of `size` by `size` over the plane with no values yet, and the state at each point.
+    pub fn empty_grid(&self, size: usize) -> (Grid, States) {
         let extent = self.axes.map(|axis| [self.region.lower[axis], self.region.upper[axis]]);
         let grid = Grid { extent, size, values: Vec::new() };
-        let states =
-            States::new(self.region.dim(), grid.points().flat_map(|point| self.state(point)).collect());
+        let states = grid.points().flat_map(|point| self.state(point)).collect();
+        (grid, States::new(self.region.dim(), states))
+    }
+
+    fn grid(&self, size: usize, values: impl FnOnce(&States) -> Vec<f64>) -> Grid {
+        let (grid, states) = self.empty_grid(size);
         Grid { values: values(&states), ..grid }
     }
 
@@ -53,25 +61,29 @@ impl Slice {
 
     /// `grid` with nothing left where there were no data.
     pub fn masked(&self, grid: &Grid) -> Grid {
-        let keep = |(point, value): (Point, &f64)| {
-            if self.region.contains(&self.state(point)) { *value } else { f64::NAN }
-        };
-        let values = if self.region.is_box() {
-            grid.values.clone()
-        } else {
-            grid.points().zip(&grid.values).map(keep).collect()
-        };
-        Grid { values, ..*grid }
+        let Some(remoteness) = self.remoteness() else { return grid.clone() };
+        let keep =
+            |(point, value): (Point, &f64)| if remoteness.value_at(point) <= 0.0 { *value } else { f64::NAN };
+        Grid { values: grid.points().zip(&grid.values).map(keep).collect(), ..*grid }
     }
 
-    /// The field's part in the plane, at the centres of `count` by `count` cells.
-    pub fn arrows(&self, hamiltonian: &dyn Hamiltonian, count: usize) -> Vec<[Point; 2]> {
-        let corners = self.grid(count + 1, |_| Vec::new());
+    /// How far the plane is from the data, unless they fill it.
+    fn remoteness(&self) -> Option<Grid> {
+        let measure = |states: &States| states.rows().map(|state| self.region.remoteness(state)).collect();
+        (!self.region.is_box()).then(|| self.grid(REMOTENESS_SIZE, measure))
+    }
+
+    /// The centres of `count` by `count` cells, where there were data.
+    pub fn arrow_states(&self, count: usize) -> States {
+        let (corners, _) = self.empty_grid(count + 1);
         let centres = (0..count * count)
             .map(|cell| corners.point([(cell % count) as f64 + 0.5, (cell / count) as f64 + 0.5]));
         let states = centres.map(|point| self.state(point)).filter(|state| self.region.contains(state));
-        let states = States::new(self.region.dim(), states.flatten().collect());
-        let fields = hamiltonian.evaluate(&states).fields;
+        States::new(self.region.dim(), states.flatten().collect())
+    }
+
+    /// The part in the plane of `fields`, each at its state.
+    pub fn arrows(&self, states: &States, fields: &States) -> Vec<[Point; 2]> {
         states
             .rows()
             .zip(fields.rows())
@@ -102,7 +114,12 @@ impl Slice {
     }
 
     /// A figure over the plane. With `is_cut`, its title says where the other coordinates are held.
-    pub fn figure(&self, title: &str, is_cut: bool, marks: Vec<Mark>) -> Figure {
+    pub fn figure(&self, title: &str, is_cut: bool, mut marks: Vec<Mark>) -> Figure {
+        // A projection shows states from outside the plane, so the plane's own data say nothing of it.
+        if let Some(mut veil) = (is_cut || self.region.dim() == 2).then(|| self.remoteness()).flatten() {
+            veil.values.iter_mut().for_each(|distance| *distance /= FADE);
+            marks.insert(0, Mark::new("", Role::Guide, Shape::Veil(veil.refined(3))));
+        }
         let names = coordinate_names(self.region.dim());
         let [x, y] = self.axes.map(|axis| {
             let kind = if axis < names.len() / 2 { "momentum" } else { "position" };

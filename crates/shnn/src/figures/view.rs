@@ -1,9 +1,12 @@
 //! The figures of one model, from start to finish.
 
-use super::{Series, Slice, Spread, against_time, error_map, level_sets, loss, phase_portrait, trajectories};
+use super::{
+    Series, Slice, Spread, against_time, error_map, level_sets, loss, phase_portrait, trajectories,
+    unexplained,
+};
 use crate::{Error, Hamiltonian, Learned, Order, States, output_times};
 use shnn_dynamics::{Orbit, coordinate_names};
-use shnn_plot::Figure;
+use shnn_plot::Sheet;
 use std::sync::Arc;
 
 const GRID_SIZE: usize = 60;
@@ -41,6 +44,8 @@ pub enum View {
     Loss,
     /// H along the orbits.
     Energy,
+    /// What the model does not explain of measured data.
+    Misfit,
 }
 
 /// The choices that a view leaves open.
@@ -59,17 +64,22 @@ pub struct ViewOptions {
 }
 
 /// Draws up one figure of `learned`.
-pub fn view(learned: &Learned, view: View, options: &ViewOptions) -> Result<Figure, Error> {
+pub fn view(learned: &Learned, view: View, options: &ViewOptions) -> Result<Sheet, Error> {
     let (slice, scheme) = (slice(learned, options)?, learned.model().scheme);
     let hamiltonians = hamiltonians(learned, options.order)?;
     let (chosen, corrected) = &hamiltonians[hamiltonians.len() - 1];
-    Ok(match view {
-        View::PhasePortrait => phase_portrait(
-            &slice,
-            "learned field",
-            slice.arrows(&**corrected, ARROWS),
-            &orbits(learned, &hamiltonians, options)?,
-        ),
+    Ok(Sheet::from(match view {
+        View::Misfit => {
+            return Ok(Sheet {
+                figures: unexplained(&slice, chosen, &learned.misfit(options.order)?),
+                columns: 2,
+            });
+        }
+        View::PhasePortrait => {
+            let states = slice.arrow_states(ARROWS);
+            let arrows = slice.arrows(&states, &corrected.evaluate(&states).fields);
+            phase_portrait(&slice, "learned field", arrows, &orbits(learned, &hamiltonians, options)?)
+        }
         View::Trajectories => trajectories(&slice, &orbits(learned, &hamiltonians, options)?),
         View::LevelSets => {
             let grid =
@@ -106,7 +116,7 @@ pub fn view(learned: &Learned, view: View, options: &ViewOptions) -> Result<Figu
             let curves: Vec<_> = orbits(learned, &hamiltonians, options)?.into_iter().map(change).collect();
             against_time("Energy along each orbit", &format!("change of the {name} H"), false, &curves)
         }
-    })
+    }))
 }
 
 type Named = (Series, Arc<dyn Hamiltonian>);

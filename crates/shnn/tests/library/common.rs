@@ -8,8 +8,11 @@ pub fn reference(name: &str) -> Vec<u8> {
 }
 
 pub fn trained(system: System, h: f64, scheme: Scheme) -> Trained {
-    shnn::train(Source::System(system), &Settings { h: Some(h), scheme: Some(scheme), ..Settings::default() })
-        .unwrap()
+    shnn::train(
+        &Source::System(system),
+        &Settings { h: Some(h), scheme: Some(scheme), ..Settings::default() },
+    )
+    .unwrap()
 }
 
 #[track_caller]

@@ -48,7 +48,7 @@ fn only_forward_euler_has_a_floor_of_loss() {
 fn the_default_pendulum_is_ten_thousand_times_better_than_the_papers_on_any_seed() {
     for seed in [0, 1, 2, 3, 77, 12345, u64::MAX] {
         let report = shnn::train(
-            Source::System(System::Pendulum),
+            &Source::System(System::Pendulum),
             &Settings { seed: Some(seed), ..Settings::default() },
         )
         .unwrap()

@@ -30,7 +30,7 @@ fn job_on(gpu: &Gpu, solver: Solver, epochs: usize, device: Device) -> Job {
         epochs: Some(epochs),
         ..Settings::default()
     };
-    let mut job = Job::new(PENDULUM, &Settings { device: Some(device), ..settings }).unwrap();
+    let mut job = Job::new(&PENDULUM, &Settings { device: Some(device), ..settings }).unwrap();
     job.use_gpu(gpu);
     job
 }
@@ -107,7 +107,7 @@ fn a_lost_device_that_was_named_is_an_error_that_keeps_the_best_weights() {
 #[test]
 fn auto_takes_no_software_adapter_and_no_gpu_for_a_small_job() {
     assert!(block_on(Device::Auto.find()).unwrap().is_none_or(|adapter| !adapter.is_software));
-    let wants_gpu = |settings: Settings| Job::new(PENDULUM, &settings).unwrap().wants_gpu();
+    let wants_gpu = |settings: Settings| Job::new(&PENDULUM, &settings).unwrap().wants_gpu();
     assert!(
         !wants_gpu(Settings::default())
             && !wants_gpu(Settings { solver: Some(Solver::AdamW), epochs: Some(100), ..Settings::default() })

@@ -21,7 +21,7 @@ fn adamw(epochs: usize) -> Settings {
 
 #[test]
 fn pausing_to_look_at_the_weights_changes_nothing() {
-    let mut job = Job::new(PENDULUM, &adamw(30)).unwrap();
+    let mut job = Job::new(&PENDULUM, &adamw(30)).unwrap();
     for _ in 0..10 {
         block_on(job.next()).unwrap();
     }
@@ -29,19 +29,19 @@ fn pausing_to_look_at_the_weights_changes_nothing() {
     assert_eq!((paused.ending, paused.epochs), (Ending::Stopped, 9));
     assert_eq!(
         job.run().unwrap().learned.model(),
-        shnn::train(PENDULUM, &adamw(30)).unwrap().learned.model()
+        shnn::train(&PENDULUM, &adamw(30)).unwrap().learned.model()
     );
 }
 
 #[test]
 fn the_best_weights_are_kept_and_not_the_last() {
     let settings = Settings { learning_rate: Some(0.5), ..adamw(40) };
-    let learned = shnn::train(PENDULUM, &settings).unwrap().learned;
+    let learned = shnn::train(&PENDULUM, &settings).unwrap().learned;
     let training = learned.model().details.training.clone().unwrap();
     assert!(training.history.iter().all(|losses| losses.test >= training.best.test));
     assert!(training.best.epoch < 40, "this run is meant to overshoot");
     let again =
-        Job::resume(PENDULUM, &Settings { epochs: Some(0), ..Settings::default() }, learned.model().clone())
+        Job::resume(&PENDULUM, &Settings { epochs: Some(0), ..Settings::default() }, learned.model().clone())
             .unwrap()
             .run()
             .unwrap();
@@ -50,32 +50,32 @@ fn the_best_weights_are_kept_and_not_the_last() {
 
 #[test]
 fn a_resumed_run_goes_on_falling() {
-    let first = shnn::train(PENDULUM, &adamw(200)).unwrap();
+    let first = shnn::train(&PENDULUM, &adamw(200)).unwrap();
     let more = Settings { epochs: Some(400), ..Settings::default() };
-    let second = Job::resume(PENDULUM, &more, first.learned.model().clone()).unwrap().run().unwrap();
+    let second = Job::resume(&PENDULUM, &more, first.learned.model().clone()).unwrap().run().unwrap();
     assert!(second.report.test_loss < 0.7 * first.report.test_loss);
     assert_eq!(second.learned.model().details.training.as_ref().unwrap().epochs, 600);
-    let other_h = Job::resume(PENDULUM, &Settings { h: Some(0.1), ..more }, first.learned.model().clone());
+    let other_h = Job::resume(&PENDULUM, &Settings { h: Some(0.1), ..more }, first.learned.model().clone());
     assert!(other_h.is_err_and(|error| error.to_string().contains("another h")));
 }
 
 #[test]
 fn divergence_is_an_error() {
-    let result = shnn::train(PENDULUM, &Settings { learning_rate: Some(1e4), ..adamw(100) });
+    let result = shnn::train(&PENDULUM, &Settings { learning_rate: Some(1e4), ..adamw(100) });
     assert!(result.is_err_and(|error| error.to_string().contains("diverged") && !error.is_bad_input()));
 }
 
 #[test]
 fn the_time_limit_ends_a_run() {
     let report =
-        shnn::train(PENDULUM, &Settings { time_limit: Some(0.05), ..adamw(100_000_000) }).unwrap().report;
+        shnn::train(&PENDULUM, &Settings { time_limit: Some(0.05), ..adamw(100_000_000) }).unwrap().report;
     assert_eq!(report.ending, Ending::TimeLimit);
 }
 
 #[test]
 fn lm_ends_by_itself_far_below_the_papers_error() {
     let report = shnn::train(
-        PENDULUM,
+        &PENDULUM,
         &Settings { solver: Some(Solver::Lm), time_limit: Some(1e6), ..Settings::default() },
     )
     .unwrap()
@@ -86,7 +86,7 @@ fn lm_ends_by_itself_far_below_the_papers_error() {
 #[test]
 fn lm_passes_the_paper_on_the_double_pendulum_in_a_few_epochs() {
     let settings = Settings { epochs: Some(8), samples: Some(10_000), ..Settings::default() };
-    let report = shnn::train(Source::System(System::DoublePendulum), &settings).unwrap().report;
+    let report = shnn::train(&Source::System(System::DoublePendulum), &settings).unwrap().report;
     assert!(report.solver == "lm" && report.eps_h.unwrap() < 0.014, "{report:?}");
 }
 
@@ -101,7 +101,7 @@ fn the_papers_recipe_has_its_sizes_and_raw_angles() {
     for (h, layers, samples) in [(0.4, 2, 2_000), (0.1, 3, 4_000), (0.05, 4, 10_000)] {
         let settings =
             Settings { recipe: Some(Recipe::Paper), h: Some(h), epochs: Some(0), ..Settings::default() };
-        let mut job = Job::new(PENDULUM, &settings).unwrap();
+        let mut job = Job::new(&PENDULUM, &settings).unwrap();
         block_on(job.next()).unwrap();
         let model = block_on(job.best()).unwrap().model().clone();
         let shape = &model.weights.architecture;
@@ -124,7 +124,7 @@ fn a_hamiltonian_of_ones_own_is_learned() {
         y[0] * y[0] / 2.0 + y[1].powi(4) / 4.0 - y[1] * y[1] / 2.0
     });
     let report =
-        shnn::train(Source::Hamiltonian(Arc::new(double_well), Region::cube(2, 2.0)), &Settings::default())
+        shnn::train(&Source::Hamiltonian(Arc::new(double_well), Region::cube(2, 2.0)), &Settings::default())
             .unwrap()
             .report;
     assert!(report.eps_h.unwrap() < 1e-6, "{report:?}");
@@ -139,7 +139,7 @@ fn pendulum_pairs(change: impl Fn(&mut [f64])) -> Pairs {
 #[test]
 fn units_far_from_one_do_not_matter() {
     let pairs = pendulum_pairs(|y| (y[0], y[1]) = (1e4 * y[0], 5.0 + 1e-3 * y[1]));
-    let learned = shnn::train(Source::Pairs(pairs), &Settings::default()).unwrap().learned;
+    let learned = shnn::train(&Source::from(pairs), &Settings::default()).unwrap().learned;
     let field = learned.hamiltonian(Order::Auto).unwrap().evaluate(&States::single(&[0.5e4, 5.001])).fields;
     assert_close(&[field.values()[0] / 1e4, field.values()[1] / 1e-3], &[-1f64.sin(), 0.5], 1e-5);
 }
@@ -148,7 +148,7 @@ fn units_far_from_one_do_not_matter() {
 fn angles_recorded_within_one_turn_give_a_model_that_rotates() {
     let pairs = pendulum_pairs(|y| y[1] = y[1].rem_euclid(std::f64::consts::TAU));
     let learned =
-        shnn::train(Source::Pairs(pairs), &Settings { angles: vec!["Q".into()], ..Settings::default() })
+        shnn::train(&Source::from(pairs), &Settings { angles: vec!["Q".into()], ..Settings::default() })
             .unwrap()
             .learned;
     let exact = shnn::dynamics::Integrator::new(&System::Pendulum, 1e-12)
@@ -161,14 +161,14 @@ fn angles_recorded_within_one_turn_give_a_model_that_rotates() {
 fn noise_is_averaged_out_and_not_fitted() {
     for (sigma, limit) in [(0.01, 3e-3), (0.05, 1.5e-2)] {
         let report =
-            shnn::train(PENDULUM, &Settings { noise: Some(sigma), ..Settings::default() }).unwrap().report;
+            shnn::train(&PENDULUM, &Settings { noise: Some(sigma), ..Settings::default() }).unwrap().report;
         assert!(report.eps_h.unwrap() < limit, "{report:?}");
     }
 }
 
 #[test]
 fn data_that_cannot_be_learned_from_are_refused() {
-    let refusal = |pairs| shnn::train(Source::Pairs(pairs), &Settings::default()).err();
+    let refusal = |pairs| shnn::train(&Source::from(pairs), &Settings::default()).err();
     assert_eq!(refusal(pendulum_pairs(|y| y[0] = 1.0)), Some(Error::FlatCoordinate("p".into())));
     assert_eq!(refusal(PENDULUM.pairs(&Settings::default(), 3).unwrap()), Some(Error::TooFewPairs(3)));
 }

@@ -9,7 +9,7 @@ const SEPARATORS: [char; 5] = ['\t', ';', ',', '|', ' '];
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Cell {
     Number(f64),
-    /// Empty, or NaN.
+    /// Empty, or NaN as any common program spells it.
     Missing,
     Text,
 }
@@ -25,7 +25,7 @@ impl Cell {
         match plain.parse::<f64>() {
             Ok(value) if value.is_finite() => Self::Number(value),
             Ok(value) if value.is_nan() => Self::Missing,
-            _ if text.is_empty() => Self::Missing,
+            _ if ["", "NA", "#N/A"].contains(&text) => Self::Missing,
             _ => Self::Text,
         }
     }

@@ -1,0 +1,88 @@
+use crate::shell::{Shell, outside, table};
+use serde_json::{Value, from_slice, from_value};
+
+const FACTS: &str = "--scheme midpoint --h 0.1 --activation tanh --inputs";
+
+fn with_checkpoints() -> Shell {
+    let shell = Shell::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/checkpoints")).unwrap() {
+        let path = entry.unwrap().path();
+        std::fs::copy(&path, shell.path(path.file_name().unwrap().to_str().unwrap())).unwrap();
+    }
+    shell
+}
+
+fn rows(value: &Value) -> Vec<Vec<f64>> {
+    from_value(value.clone()).unwrap()
+}
+
+/// H and the field of `m.safetensors`, uncorrected.
+fn assert_values(shell: &Shell, header: &str, points: &[Vec<f64>], energies: &Value, fields: &[Vec<f64>]) {
+    let lines =
+        points.iter().map(|point| point.iter().map(f64::to_string).collect::<Vec<_>>().join(",") + "\n");
+    shell.write("at.csv", format!("{header}\n{}", lines.collect::<String>()));
+    let found = table(&shell.ok("energy m.safetensors --at at.csv --order raw")).1;
+    assert_eq!(found.len(), points.len());
+    for (index, row) in found.iter().enumerate() {
+        let wanted = [&[energies[index].as_f64().unwrap()], &fields[index][..]].concat();
+        let found = &row[points[0].len()..];
+        assert!(found.iter().zip(&wanted).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?} {wanted:?}");
+    }
+}
+
+#[test]
+fn each_kind_of_file_gives_the_values_of_pytorch() {
+    let shell = with_checkpoints();
+    let expected: Value = from_slice(&shell.read("expected.json")).unwrap();
+    for (line, header, [p, q]) in [
+        (format!("plain.pt {FACTS} pq"), "p1,p2,q1,q2", [0, 2]),
+        (format!("plain.safetensors {FACTS} qp"), "q1,q2,p1,p2", [2, 0]),
+        (format!("wrapped.pt {FACTS} pq --region -3:3"), "p1,p2,q1,q2", [0, 2]),
+        ("reference.tar".into(), "p1,p2,q1,q2", [0, 2]),
+    ] {
+        shell.ok(&format!("import {line} -o m.safetensors"));
+        let fields: Vec<_> =
+            rows(&expected["gradients"]).iter().map(|g| vec![-g[q], -g[q + 1], g[p], g[p + 1]]).collect();
+        assert_values(&shell, header, &rows(&expected["inputs"]), &expected["H"], &fields);
+    }
+    assert!(!shell.path("was-run").exists());
+    assert!(
+        shell
+            .ok("import reference.tar -o m.safetensors")
+            .contains("double-pendulum, h = 0.25, symplectic-euler")
+    );
+}
+
+#[test]
+fn what_cannot_be_imported_is_refused_by_name() {
+    let shell = with_checkpoints();
+    shell.write("cut.pt", &shell.read("plain.pt")[..900]);
+    for (line, expected) in [
+        ("plain.pt".into(), "Give --scheme, --h, --activation, --inputs"),
+        ("plain.safetensors --h 0.1 --activation tanh".into(), "Give --scheme, --inputs"),
+        (format!("plain.pt {} pq", FACTS.replace("tanh", "gelu")), "`gelu`"),
+        (format!("plain.pt {} pq", FACTS.replace("0.1", "-1")), "h is -1"),
+        ("relu.tar --activation tanh".into(), "`relu`"),
+        ("reference.tar --h 0.5".into(), "records --h 0.25"),
+        (format!("normed.pt {FACTS} pq"), "no part of a linear layer"),
+        (format!("cut.pt {FACTS} pq"), "no readable PyTorch checkpoint"),
+        (format!("expected.json {FACTS} pq"), "no readable PyTorch checkpoint"),
+    ] {
+        let (_, message) = shell.run(&format!("import {line} -o m.safetensors"), 2);
+        assert!(message.contains(expected) && !shell.path("m.safetensors").exists(), "{line}: {message}");
+    }
+    assert!(shell.run("eval plain.pt", 2).1.contains("shnn import"));
+}
+
+#[test]
+fn a_checkpoint_of_the_reference_implementation_matches_it_and_can_be_corrected() {
+    let Some(checkpoint) = outside("pendulum-h0.4-midpoint.tar") else { return };
+    let expected: Value = from_slice(&outside("pendulum-h0.4-midpoint.expected.json").unwrap()).unwrap();
+    let shell = Shell::new();
+    shell.write("theirs.tar", checkpoint);
+    shell.ok("import theirs.tar -o m.safetensors");
+    assert_values(&shell, "p,q", &rows(&expected["points"]), &expected["H"], &rows(&expected["field"]));
+    let error =
+        |order: &str| shell.json(&format!("eval m.safetensors --order {order}"))["eps_h"].as_f64().unwrap();
+    assert!(error("auto") < error("raw"));
+}

@@ -1,0 +1,145 @@
+//! Pairs with one exact spacing, held out in blocks of time.
+
+use super::local_fit::LocalFit;
+use super::stretch::Stretch;
+use super::{Recording, rounded};
+use crate::columns::SAME_STEP;
+use crate::{DataError, Pairs, Tally};
+use rand::seq::SliceRandom;
+use shnn_dynamics::statistics::mean;
+use shnn_dynamics::{States, Stream};
+
+const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
+/// Every fifth block is held out. A block has at least this many rows, if there can be five.
+const BLOCKS: usize = 25;
+const BLOCK_ROWS: usize = 60;
+/// The rows that a snapshot between two of them is interpolated from.
+const STENCIL: usize = 8;
+/// Lower than the stencil allows, which keeps noise from growing where rows crowd together.
+const DEGREE: usize = 5;
+/// Rows rougher than this are too far apart to interpolate.
+const ROUGHEST: f64 = 0.2;
+/// The widest spacing moves a coordinate by this much, in mean square over its variance: about a
+/// ninth of a period. Beyond it, chords cut too far inside the orbits for the correction.
+const WIDEST_MOVE: f64 = 0.5;
+/// The spacings that are offered, each about half the last.
+const SPACINGS: usize = 4;
+
+/// The pairs of a recording at one spacing.
+#[derive(Debug, Clone)]
+pub struct Spaced {
+    /// In order of time.
+    pub pairs: Pairs,
+    /// The trial of each, and the time of its start.
+    pub moments: Vec<(usize, f64)>,
+    /// What became of the rows.
+    pub tally: Tally,
+    is_held_out: Vec<bool>,
+}
+
+impl Spaced {
+    /// The pairs to train on and those to hold out, each shuffled.
+    pub fn split(&self, seed: u64) -> (Pairs, Pairs) {
+        let mut order: Vec<_> = (0..self.pairs.len()).collect();
+        order.shuffle(&mut Stream::Split.rng(seed));
+        let (held_out, train): (Vec<_>, Vec<_>) = order.into_iter().partition(|&row| self.is_held_out[row]);
+        (self.pairs.select(&train), self.pairs.select(&held_out))
+    }
+}
+
+impl Stretch {
+    /// The row that is `h` after `row`, or the row nearest to that time with the state at it.
+    fn later(&self, row: usize, h: f64, fit: &mut LocalFit) -> Option<(usize, Vec<f64>)> {
+        let (time, len) = (self.times[row] + h, self.times.len());
+        let slack = h * if self.is_regular { SAME_STEP } else { 1e-9 };
+        let slack = slack.min(0.4 * self.step);
+        let next = self.times.partition_point(|other| *other < time - slack);
+        if *self.times.get(next)? <= time + slack {
+            return Some((next, self.states.row(next).into()));
+        }
+        let is_dropped = self.times[next] - self.times[next - 1] > 1.75 * self.step;
+        if is_dropped || len < STENCIL || self.roughness > ROUGHEST {
+            return None;
+        }
+        let first = next.saturating_sub(STENCIL / 2).min(len - STENCIL);
+        let fit = fit.place(&self.times, first..first + STENCIL, time);
+        Some((next, (0..self.states.dim()).map(|column| fit.value(&self.states, column)).collect()))
+    }
+}
+
+impl Recording {
+    /// The spacing that a user's `h` means: the nearest multiple of the step, if that is close.
+    pub fn spacing_near(&self, h: f64) -> Result<f64, DataError> {
+        match (h / self.step).round() * self.step {
+            multiple if (multiple - h).abs() <= 0.02 * h => Ok(rounded(multiple)),
+            _ if h < self.step => Err(DataError::FinerThanRows { step: self.step, given: h }),
+            _ => Ok(h),
+        }
+    }
+
+    /// The spacings that are worth trying, widest first. The last is the rows' own.
+    pub fn spacings(&self) -> Vec<f64> {
+        let spreads = self.spreads();
+        let survey = |rows: f64| {
+            let Pairs { starts, ends, .. } = self.spaced(rows * self.step, 1000).pairs;
+            let moved = |(index, spread): (usize, &f64)| {
+                mean(
+                    starts
+                        .column(index)
+                        .zip(ends.column(index))
+                        .map(|(start, end)| ((end - start) / spread).powi(2)),
+                )
+            };
+            (starts.len(), spreads.iter().enumerate().map(moved).fold(0.0, f64::max))
+        };
+        let (nearest_count, _) = survey(1.0);
+        let is_usable = |rows: &f64| {
+            let (count, moved) = survey(*rows);
+            2 * count > nearest_count && moved <= WIDEST_MOVE
+        };
+        let ladder = std::iter::successors(Some(2f64), |rows| Some((1.2 * rows).ceil()));
+        let widest = ladder.take_while(is_usable).last().unwrap_or(1.0);
+        let halves = std::iter::successors(Some(widest), |rows| Some((0.5 * rows).round()));
+        let mut spacings: Vec<_> =
+            halves.take(SPACINGS).chain([1.0]).map(|rows| rounded(rows * self.step)).collect();
+        spacings.dedup();
+        spacings
+    }
+
+    /// About `most` pairs, or all that there are, each exactly `h` apart.
+    pub fn spaced(&self, h: f64, most: usize) -> Spaced {
+        let (rows, empty) = (self.rows(), States::zeros(self.dim(), 0));
+        let pairs = Pairs { h, starts: empty.clone(), ends: empty };
+        let mut spaced =
+            Spaced { pairs, moments: Vec::new(), tally: self.tally.clone(), is_held_out: Vec::new() };
+        // Pairs that leave a block are lost, so blocks are long against them.
+        let block_rows = BLOCK_ROWS.max((10.0 * h / self.step) as usize);
+        let blocks = (rows / block_rows / 5 * 5).clamp(5, BLOCKS) as u64;
+        let is_held_out = |row: usize| row as u64 * blocks / rows as u64 % 5 == 2;
+        // Evenly spaced rows could fall in step with a period.
+        let is_chosen = |row: usize| (row as f64 * GOLDEN_SECTION).fract() * (rows as f64) < most as f64;
+
+        let (mut is_used, mut first, mut fit) = (vec![false; rows], 0, LocalFit::new(DEGREE));
+        for stretch in &self.stretches {
+            let len = stretch.times.len();
+            if stretch.step > (1.0 + SAME_STEP) * h && stretch.is_regular {
+                spaced.tally.leave_out("with a longer step than the rest", len);
+                is_used[first..first + len].fill(true);
+            } else {
+                for row in (0..len).filter(|row| is_chosen(first + row)) {
+                    let stays = |(end, _): &(usize, _)| is_held_out(first + end) == is_held_out(first + row);
+                    let Some((end, state)) = stretch.later(row, h, &mut fit).filter(stays) else { continue };
+                    spaced.pairs.starts.push(stretch.states.row(row));
+                    spaced.pairs.ends.push(&state);
+                    spaced.moments.push((stretch.trial, stretch.start + stretch.times[row]));
+                    spaced.is_held_out.push(is_held_out(first + row));
+                    (is_used[first + row], is_used[first + end]) = (true, true);
+                }
+            }
+            first += len;
+        }
+        let reason = if most < rows { Tally::SURPLUS } else { "with no other a time h away" };
+        spaced.tally.leave_out(reason, is_used.iter().filter(|is_used| !**is_used).count());
+        spaced
+    }
+}

@@ -1,0 +1,199 @@
+//! Which columns of a recording are the time, the positions, the momenta and the trial.
+
+use crate::DataError;
+use crate::columns::state_columns;
+use crate::table::{Table, name_key};
+use serde::{Deserialize, Serialize};
+use shnn_dynamics::formula::{Expression, FormulaError, Scratch, Variable};
+use shnn_dynamics::{MAX_DIM, States};
+
+/// The user's choice of columns. Each is a name in the header, a number from 1, or a formula over
+/// names. A role that is left open goes to the column with its standard name.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Roles {
+    /// The time.
+    pub t: Option<String>,
+    /// A position for each degree of freedom.
+    pub q: Vec<String>,
+    /// Their momenta. Without them, velocities are estimated.
+    pub p: Vec<String>,
+    /// What tells one run from another.
+    pub trial: Option<String>,
+}
+
+/// One coordinate of a recording.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Channel {
+    /// As the user chose it.
+    pub(crate) choice: String,
+    /// The header's name for it, with any unit. Empty for a formula.
+    pub(crate) name: String,
+}
+
+/// The complete rows of one file, in its order.
+pub(crate) struct Rows {
+    pub(crate) times: Vec<f64>,
+    /// Empty if there is no column of trials.
+    pub(crate) trials: Vec<f64>,
+    /// The momenta, if there are any, and then the positions.
+    pub(crate) values: States,
+    pub(crate) channels: Vec<Channel>,
+    pub(crate) degrees: usize,
+    pub(crate) skipped: usize,
+}
+
+/// A column, or a formula over several.
+struct Pick {
+    columns: Vec<usize>,
+    formula: Option<Expression>,
+}
+
+fn is_plain_name(choice: &str) -> bool {
+    !choice.contains(['+', '-', '−', '*', '/', '^', '(', '"', '\'', '`', '²'])
+}
+
+/// What the user can choose from, for a message.
+fn choices(table: &Table) -> String {
+    let numbers = format!("a number from 1 to {}", table.names.len());
+    if table.has_header() {
+        format!("one of {}, or {numbers}", table.listing())
+    } else {
+        format!("{numbers}, since there is no header")
+    }
+}
+
+impl Pick {
+    fn new(table: &Table, choice: &str) -> Result<Self, DataError> {
+        let unknown = || DataError::UnknownColumn { name: choice.into(), choices: choices(table) };
+        let plain =
+            |column: Option<usize>| Ok(Self { columns: vec![column.ok_or_else(unknown)?], formula: None });
+        if let Ok(number) = choice.parse::<usize>() {
+            return plain(number.checked_sub(1).filter(|index| *index < table.names.len()));
+        }
+        let is_name = |name: &String| name.eq_ignore_ascii_case(choice);
+        if let Some(name) = table.names.iter().find(|name| is_name(name)).filter(|_| !is_plain_name(choice)) {
+            return plain(table.find(name)?);
+        }
+        if is_plain_name(choice) {
+            return plain(table.find(choice)?);
+        }
+        let formula = Expression::parse(choice)?;
+        let column = |Variable { name, position }: &Variable| {
+            let problem = || format!("there is no such column. The header has {}", table.listing());
+            Ok(table.find(name)?.ok_or_else(|| FormulaError::new(choice, *position, problem()))?)
+        };
+        let columns = formula.variables().iter().map(column).collect::<Result<_, DataError>>()?;
+        Ok(Self { columns, formula: Some(formula) })
+    }
+
+    fn column(&self) -> Option<usize> {
+        self.formula.is_none().then(|| self.columns[0])
+    }
+}
+
+impl Roles {
+    fn all(&self) -> impl Iterator<Item = &String> {
+        self.t.iter().chain(&self.p).chain(&self.q).chain(&self.trial)
+    }
+
+    /// The keys of the names that these choices mention.
+    pub(crate) fn keys(&self) -> Vec<String> {
+        let formulas = self.all().filter_map(|choice| Expression::parse(choice).ok());
+        let variables =
+            formulas.flat_map(|formula| formula.variables().to_vec()).map(|variable| variable.name);
+        let keys = self.all().cloned().chain(variables).map(|name| name_key(&name));
+        keys.filter(|key| !key.chars().all(|c| c.is_ascii_digit())).collect()
+    }
+
+    /// These roles, with the open ones given to columns that have the standard names.
+    pub(crate) fn completed(&self, table: &Table) -> Result<Self, DataError> {
+        let present = |names: &[String]| -> Result<Vec<String>, DataError> {
+            names
+                .iter()
+                .filter_map(|name| table.find(name).map(|found| found.map(|_| name.clone())).transpose())
+                .collect()
+        };
+        let mut roles = self.clone();
+        if roles.t.is_none() {
+            roles.t = present(&["t".into(), "time".into()])?.into_iter().next();
+        }
+        if roles.trial.is_none() {
+            roles.trial = present(&["trial".into()])?.pop();
+        }
+        if roles.q.is_empty() || roles.p.is_empty() {
+            let names = state_columns(table)?.unwrap_or_default();
+            let (momenta, positions) = names.split_at(names.len() / 2);
+            if roles.q.is_empty() && !present(positions)?.is_empty() {
+                roles.q = positions.into();
+            }
+            let is_free = |name: &String| roles.q.iter().all(|chosen| name_key(chosen) != *name);
+            if roles.p.is_empty() && momenta.len() == roles.q.len() && momenta.iter().all(is_free) {
+                roles.p = present(momenta)?;
+            }
+        }
+        Ok(roles)
+    }
+
+    fn check(&self, table: &Table) -> Result<(), DataError> {
+        let (momenta, positions) = (self.p.len(), self.q.len());
+        match (&self.t, positions) {
+            (None, _) => Err(DataError::NoRole { role: "the time", flag: "--t", choices: choices(table) }),
+            (_, 0) => Err(DataError::NoRole { role: "a position", flag: "--q", choices: choices(table) }),
+            _ if positions > MAX_DIM / 2 => Err(DataError::TooManyCoordinates),
+            _ if momenta > 0 && momenta != positions => Err(DataError::UnevenRoles { momenta, positions }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Reads the columns of roles that are [`Self::completed`].
+    pub(crate) fn read(&self, table: &Table) -> Result<Rows, DataError> {
+        self.check(table)?;
+        let choices: Vec<_> = self.all().map(|choice| choice.trim()).collect();
+        let picks = choices.iter().map(|choice| Pick::new(table, choice)).collect::<Result<Vec<_>, _>>()?;
+        let is_repeated = |index: &usize| {
+            picks[*index]
+                .column()
+                .is_some_and(|column| picks[..*index].iter().any(|pick| pick.column() == Some(column)))
+        };
+        if let Some(index) = (0..picks.len()).find(is_repeated) {
+            return Err(DataError::ChosenTwice(choices[index].into()));
+        }
+        let columns: Vec<_> = picks.iter().flat_map(|pick| pick.columns.clone()).collect();
+        let width = self.p.len() + self.q.len();
+        let is_only_a_label = |label: &usize| columns.iter().filter(|column| *column == label).count() == 1;
+        let numbers =
+            table.numbers(&columns, picks.get(1 + width).and_then(Pick::column).filter(is_only_a_label))?;
+
+        let channel = |index: usize| Channel {
+            choice: choices[index].into(),
+            name: picks[index].column().map_or(String::new(), |column| table.names[column].clone()),
+        };
+        let mut rows = Rows {
+            times: Vec::new(),
+            trials: Vec::new(),
+            values: States::zeros(width, 0),
+            channels: (1..=width).map(channel).collect(),
+            degrees: self.q.len(),
+            skipped: numbers.skipped,
+        };
+        let (mut row, mut scratch) = (vec![0.0; picks.len()], Scratch::default());
+        for (index, &line) in numbers.lines.iter().enumerate() {
+            let mut cells = &numbers.values[index * columns.len()..];
+            for ((value, pick), choice) in row.iter_mut().zip(&picks).zip(&choices) {
+                *value = pick
+                    .formula
+                    .as_ref()
+                    .map_or_else(|| cells[0], |formula| formula.value(|at| cells[at], &mut scratch));
+                cells = &cells[pick.columns.len()..];
+                if !value.is_finite() {
+                    return Err(DataError::NotFinite { line, formula: (*choice).into() });
+                }
+            }
+            rows.times.push(row[0]);
+            rows.values.push(&row[1..=width]);
+            rows.trials.extend(row.get(1 + width));
+        }
+        Ok(rows)
+    }
+}

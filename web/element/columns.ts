@@ -1,0 +1,81 @@
+// The top of a recording, with a picker for each role.
+
+import { excerpt } from "../errors";
+import type { Preview } from "../generated/cpu/shnn";
+import { checkbox, field, make, select, setText, setValue, textBox } from "./dom";
+import type { Actions, State } from "./state";
+import { EXAMPLE, LOCAL } from "./tables";
+
+const MOST_COLUMNS = 60;
+/** No column is chosen by a word in brackets. */
+const TYPED = "(typed)";
+const ROLES = [
+  ["t", "Time", "Choose…"],
+  ["q", "Position", "Choose…"],
+  ["p", "Momentum or velocity", "Estimate it"],
+  ["trial", "Trial", "None"],
+] as const;
+
+/** How each column is chosen: by its name, or by its number where a name would not do. */
+function choices({ names }: Preview): string[] {
+  const isUsable = (name: string): boolean => !/^\d*$|;/.test(name) && names.indexOf(name) === names.lastIndexOf(name);
+  return names.slice(0, MOST_COLUMNS).map((name, index) => (isUsable(name) ? name : `${index + 1}`));
+}
+
+function heading({ names }: Preview, index: number): string {
+  return excerpt(names[index] ?? "") || `column ${index + 1}`;
+}
+
+function createPicker([role, label, none]: (typeof ROLES)[number], actions: Actions): { element: HTMLElement; show: (preview: Preview) => void } {
+  const typed = textBox("atan2(x, -y), or a; b", "change", (text) => actions.change({ [role]: text }));
+  typed.ariaLabel = `${label}: a formula, or several columns with semicolons between them`;
+  const picker = select({}, (value) => {
+    typed.hidden = value !== TYPED;
+    if (typed.hidden) actions.change({ [role]: value || null });
+  });
+
+  function show(preview: Preview): void {
+    const [all, chosen] = [choices(preview), [preview.roles[role] ?? []].flat().join("; ")];
+    const option = (value: string, text: string): HTMLElement => make("option", { value }, text);
+    const columns = all.map((choice, index) => option(choice, heading(preview, index)));
+    picker.replaceChildren(option("", none), ...columns, option(TYPED, "A formula, or several…"));
+    picker.value = ["", ...all].includes(chosen) ? chosen : TYPED;
+    typed.hidden = picker.value !== TYPED;
+    setValue(typed, chosen);
+  }
+
+  return { element: make("div", {}, field(label, picker), typed), show };
+}
+
+export function createColumns(actions: Actions): { element: HTMLElement; update: (state: State) => void } {
+  let shown: Preview | undefined;
+  const [caption, rows] = [make("caption"), make("tbody")];
+  const pickers = ROLES.map((role) => createPicker(role, actions));
+  const [angles, anglesLabel] = checkbox("The positions are angles", (isOn) => {
+    const names = shown?.roles.q.map((_, index) => `q${index + 1}`) ?? [];
+    actions.change({ angles: isOn ? names.join(",") || "q" : null });
+  });
+  const roles = make("div", { class: "roles" }, ...pickers.map(({ element }) => element), anglesLabel);
+  const table = make("div", { class: "rows", tabindex: "0", role: "group", "aria-label": "The top of the table" }, make("table", {}, caption, rows));
+  const element = make("div", { class: "columns" }, table, roles);
+
+  function update({ options, preview, localNames }: State): void {
+    element.hidden = !preview || options.data === undefined || (options.controls ?? "full") !== "full" || options.model !== undefined;
+    angles.checked = options.angles !== undefined;
+    const name = options.data === LOCAL ? localNames.join(", ") : (options.data ?? "");
+    setText(caption, options.data === EXAMPLE ? "A simulated video of a pendulum, with friction and noise" : excerpt(name));
+    if (!preview || preview === shown) return;
+    shown = preview;
+    const line = (cells: HTMLElement[]): HTMLElement => make("tr", {}, ...cells.slice(0, MOST_COLUMNS));
+    rows.replaceChildren(
+      line(choices(preview).map((_, index) => make("th", { scope: "col" }, heading(preview, index)))),
+      ...preview.rows.map((cells) => line(cells.map((cell) => make("td", {}, excerpt(cell))))),
+    );
+    for (const picker of pickers) {
+      picker.element.hidden = preview.is_pairs;
+      picker.show(preview);
+    }
+  }
+
+  return { element, update };
+}

@@ -1,0 +1,78 @@
+// The way to a lab: in a worker, or on this thread where the host allows no worker.
+
+import { answer, createCalls, type Reply, type Request } from "./calls";
+import { loadWasm } from "./wasm";
+
+/** In a sandbox a worker can fail without any event. */
+const WORKER_PATIENCE_MS = 3000;
+const DOWNLOAD_PATIENCE_MS = 120_000;
+const CRASH: Reply = { error: "", fatal: true };
+
+/** `currentScript` is known only while the script first runs. An inline script has no files beside it. */
+const script = (document.currentScript as HTMLScriptElement | null)?.src;
+const webgpuUrl = script && URL.canParse(".", script) ? new URL("shnn-webgpu.js", script).href : undefined;
+
+export interface Channel {
+  send(request: Request): Promise<Reply>;
+  close(): void;
+}
+
+const blobUrls = new Map<string, string>();
+
+async function inWorker(code: string, greeting: WebAssembly.Module | null, patience: number): Promise<Channel> {
+  // A classic script from a blob is the one kind that starts from any origin and in a sandbox.
+  const url = blobUrls.get(code) ?? URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+  blobUrls.set(code, url);
+  const worker = new Worker(url);
+  let settle: (reply: Reply) => void;
+  let isClosed = false;
+  const close = (): void => {
+    isClosed = true;
+    worker.terminate();
+    settle(CRASH);
+  };
+  const send = (message: Request | typeof greeting): Promise<Reply> =>
+    new Promise((resolve) => {
+      settle = resolve;
+      if (isClosed) resolve(CRASH);
+      else worker.postMessage(message);
+    });
+  worker.onmessage = ({ data }: MessageEvent<Reply>): void => ("fatal" in data && data.fatal ? close() : settle(data));
+  worker.onerror = (event): void => {
+    event.preventDefault();
+    close();
+  };
+
+  const timer = setTimeout(close, patience);
+  if ("value" in (await send(greeting).finally(() => clearTimeout(timer)))) return { send, close };
+  throw new Error("The worker did not start.");
+}
+
+function onThisThread(): Channel {
+  const calls = createCalls();
+  return {
+    async send(request) {
+      // Each call is a short slice of work, and the page gets its turn between them.
+      await new Promise((resolve) => setTimeout(resolve));
+      return answer(calls, request);
+    },
+    close: () => void answer(calls, { name: "free", args: [] }),
+  };
+}
+
+export async function openCpuChannel(): Promise<Channel> {
+  return inWorker(SHNN_WORKER, await loadWasm(), WORKER_PATIENCE_MS).catch(onThisThread);
+}
+
+/** Why WebGPU cannot be used, if it cannot. A software adapter is far slower than the CPU. */
+export async function webgpuObstacle(allowsSoftware: boolean): Promise<string | undefined> {
+  if (!("gpu" in navigator)) return "this browser has no WebGPU here";
+  const adapter = await navigator.gpu.requestAdapter().catch(() => null);
+  if (!adapter || (adapter.info.isFallbackAdapter && !allowsSoftware)) return "this browser offers no WebGPU adapter";
+  return webgpuUrl === undefined ? "this copy of the demo comes without WebGPU" : undefined;
+}
+
+/** Fetches the larger module. Unlike a fetch, an imported script needs no CORS. */
+export function openWebgpuChannel(): Promise<Channel> {
+  return inWorker(`importScripts(${JSON.stringify(webgpuUrl)})`, null, DOWNLOAD_PATIENCE_MS);
+}

@@ -4,7 +4,9 @@ Usage: python benchmarks/run.py [path/to/shnn]
 """
 
 import json
+import math
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -100,23 +102,72 @@ def compare_epochs(device: str, shapes: list[Shape]) -> dict[Shape, float | None
     return pytorch
 
 
+def row(work: str, seconds: float, remark: str = "") -> None:
+    print(f"| {work} | {seconds:.2f} s | {remark} |", flush=True)
+
+
+def time_line(line: str, repeats: int = REPEATS) -> None:
+    best = min((shnn(line) for _ in range(repeats)), key=lambda run: run.seconds)
+    row(f"`{line.split(' -o ')[0]}`", best.seconds, f"{best.megabytes:.0f} MB")
+
+
+def compare_rollouts() -> None:
+    """Baking is counted, and so are both processes' starts."""
+    import numpy as np
+    import rollouts
+
+    np.savetxt("starts.csv", rollouts.STARTS, delimiter=",", header="p,q")
+    line = f"rollout baked --starts starts.csv --duration {rollouts.DURATION} --dt {rollouts.DURATION}"
+    ours = fastest("correct model -o baked") + fastest(line)
+    ends = np.loadtxt(shnn(line).output.splitlines()[2::2], delimiter=",")[:, 1:3]
+    shnn("train pendulum --recipe paper --epochs 1500 -o theirs")
+    theirs, error = rollouts.scipy_seconds("theirs"), abs(ends - rollouts.true_ends()).max()
+    row("`correct`, then 50 rollouts to t = 100", ours, f"within {error:.0e}; SciPy on PyTorch {theirs:.1f} s ({theirs / ours:.0f}×)")
+
+
 def time_commands(pytorch_epoch: float | None) -> None:
-    print("\n| whole command | time |\n| --- | --- |")
-    seconds = fastest("train pendulum -o pendulum.safetensors")
-    ratio = f", {5000 * pytorch_epoch / seconds:.0f}× sooner than 5,000 PyTorch epochs" if pytorch_epoch else ""
-    print(f"| `train pendulum` | {seconds:.3f} s{ratio} |")
+    print("\n| whole process | time | |\n| --- | --- | --- |")
+    seconds = fastest("train pendulum -o model")
+    peer = f"5,000 PyTorch epochs {5000 * pytorch_epoch:.0f} s ({5000 * pytorch_epoch / seconds:.0f}×)" if pytorch_epoch else ""
+    row("`train pendulum`", seconds, peer)
+    double = shnn("train double-pendulum --time-limit 3 --json -o double")
+    row("`train double-pendulum --time-limit 3`", double.seconds, f"ε_H {json.loads(double.output)['eps_h']:.3f}")
+    if pytorch_epoch:
+        compare_rollouts()
+    shnn("correct model -o baked")
     shnn("data pendulum --samples 1000000 -o million.csv")
+    shnn("train double-pendulum --recipe paper --samples 1000 --epochs 30 -o wide")
+    # A slowly damped oscillator, as a million positions.
+    swing = (f"{tick / 1000},{math.exp(-tick / 5e5) * math.cos(tick / 100):.5f}\n" for tick in range(1_000_000))
+    Path("recording.csv").write_text("t,q\n" + "".join(swing))
     for line in [
-        "eval pendulum.safetensors",
-        "correct pendulum.safetensors -o baked.safetensors",
-        "plot pendulum.safetensors -o portrait.png",
-        "rollout pendulum.safetensors --from 0,2.5 --duration 100",
-        "energy baked.safetensors --at million.csv",
+        "eval model",
+        "correct model -o baked",
+        "plot model -o portrait.png",
+        "rollout model --from 0,2.5 --duration 100",
+        "energy model --at million.csv --order raw",
+        "energy baked --at million.csv",
         "data double-pendulum --samples 100000 -o pairs.csv",
+        "import wide --scheme midpoint --h 0.1 --activation tanh --inputs pq -o imported",
     ]:
-        print(f"| `{line}` | {fastest(line):.2f} s |", flush=True)
-    for line in ["energy pendulum.safetensors --at million.csv --order 8", "reproduce --system spring,pendulum -o paper"]:
-        print(f"| `{line}` | {shnn(line).seconds:.2f} s |", flush=True)
+        time_line(line)
+    for line in [
+        "energy model --at million.csv --order 8",
+        "train million.csv --angles q -o measured",
+        "train recording.csv -o measured",
+        "eval wide",
+        "plot wide --view level-sets -o levels.png",
+        "reproduce --system spring,pendulum -o paper",
+    ]:
+        time_line(line, 1)
+
+
+def time_page() -> None:
+    print(flush=True)
+    if shutil.which("node") and (HERE.parent / "dist").exists():
+        subprocess.run(["node", HERE / "page.mjs"], env={**os.environ, "SHNN_COMMAND": SHNN}, check=True)
+    else:
+        print("Skipped the page: it needs `npm run build`.")
 
 
 def main() -> None:
@@ -130,6 +181,7 @@ def main() -> None:
             else:
                 compare_epochs(name if name in ["vulkan", "cuda"] else "gpu", GPU_SHAPES)
         time_commands(compare_epochs("cpu", CPU_SHAPES)[PAPER_PENDULUM])
+    time_page()
     sys.exit(checked.returncode)
 
 

@@ -9,7 +9,8 @@ const PORTABLE = ["simd", "bulk-memory", "bulk-memory-opt", "call-indirect-overl
   .concat(["mutable-globals", "nontrapping-float-to-int", "reference-types", "sign-ext"])
   .map((feature) => `--enable-${feature}`);
 
-const isStale = (file, source) => !(statSync(file, { throwIfNoEntry: false })?.mtimeMs > statSync(source).mtimeMs);
+const isStale = (file, source) =>
+  !(statSync(file, { throwIfNoEntry: false })?.mtimeMs > statSync(source).mtimeMs);
 
 /** Returns the path of the module. */
 function compile(name, profile, features) {
@@ -17,7 +18,17 @@ function compile(name, profile, features) {
   const compiled = join(targetDir, TARGET, profile, "shnn_web.wasm");
   const folder = join(root, "web", "generated", name);
   const bound = join(folder, "shnn_bg.wasm");
-  run("cargo", ["build", "--package", "shnn-web", "--features", features, "--profile", profile, "--target", TARGET]);
+  run("cargo", [
+    "build",
+    "--package",
+    "shnn-web",
+    "--features",
+    features,
+    "--profile",
+    profile,
+    "--target",
+    TARGET,
+  ]);
   const flags = ["--target", "web", "--omit-default-module-path", "--remove-name-section"];
   if (isStale(bound, compiled)) run(bindgen, [compiled, ...flags, "--out-dir", folder, "--out-name", "shnn"]);
   return bound;

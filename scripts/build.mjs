@@ -19,7 +19,7 @@ async function bundle(entry, format, constants = {}, alias = []) {
     root,
     configFile: false,
     logLevel: "warn",
-resolve: { alias },
+    resolve: { alias },
     define: Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)])),
     build: {
       write: false,

@@ -11,11 +11,22 @@ const latest = async (page) => (await heard(page, "shnn-trained")).at(-1);
 
 /** A spring of angular frequency 2, as a spreadsheet in a German locale saves it. */
 function spring(header, amplitudes) {
-  const row = (size, t) => [t, size * Math.cos(2 * t), -2 * size * Math.sin(2 * t)].map((x) => x.toFixed(9).replace(".", ",")).join(";");
-  return Buffer.from([header, ...amplitudes.flatMap((size) => Array.from({ length: 90 }, (_, tick) => row(size, 0.05 * tick)))].join("\r\n"));
+  const row = (size, t) =>
+    [t, size * Math.cos(2 * t), -2 * size * Math.sin(2 * t)]
+      .map((x) => x.toFixed(9).replace(".", ","))
+      .join(";");
+  return Buffer.from(
+    [
+      header,
+      ...amplitudes.flatMap((size) => Array.from({ length: 90 }, (_, tick) => row(size, 0.05 * tick))),
+    ].join("\r\n"),
+  );
 }
 
-test("a formula retrains as it is typed, is pointed at when wrong, and goes into the link", async ({ page, site }) => {
+test("a formula retrains as it is typed, is pointed at when wrong, and goes into the link", async ({
+  page,
+  site,
+}) => {
   await page.goto(site.origin);
   const demo = page.locator("#hero");
   await hear(page, "shnn-trained");
@@ -39,11 +50,25 @@ test("a formula retrains as it is typed, is pointed at when wrong, and goes into
   expect((await hear(page, "shnn-trained")).eps_h).toBeLessThan(1e-5);
 });
 
-test("a formula gives the command's model, and the command's model brings its formula", async ({ show }, info) => {
+test("a formula gives the command's model, and the command's model brings its formula", async ({
+  show,
+}, info) => {
   const formula = "p^2/2 - cos(q) + p*sin(q)/4";
-  const flags = ["--hamiltonian", formula, "--angles", "q", "--h", "0.5", "--json", "-o", info.outputPath("model")];
+  const flags = [
+    "--hamiltonian",
+    formula,
+    "--angles",
+    "q",
+    "--h",
+    "0.5",
+    "--json",
+    "-o",
+    info.outputPath("model"),
+  ];
   const native = JSON.parse(shnn("train", ...flags));
-  const report = await (await show(`hamiltonian="${formula}" angles="q" h="0.5"`)).evaluate((element) => element.train());
+  const report = await (
+    await show(`hamiltonian="${formula}" angles="q" h="0.5"`)
+  ).evaluate((element) => element.train());
   expect(report.eps_h / native.eps_h).toBeCloseTo(1, 1);
 
   const demo = await show();
@@ -53,13 +78,18 @@ test("a formula gives the command's model, and the command's model brings its fo
   await expect(demo).toHaveAttribute("angles", "q");
 });
 
-test("the example recording is labelled, trains as on the command line, and shows its friction", async ({ page, site }, info) => {
+test("the example recording is labelled, trains as on the command line, and shows its friction", async ({
+  page,
+  site,
+}, info) => {
   await page.goto(site.origin);
   const demo = page.locator("#hero");
   await hear(page, "shnn-trained");
   await demo.getByLabel("System").selectOption({ label: "A recording (simulated)" });
   const report = await hear(page, "shnn-trained", 2);
-  const native = JSON.parse(shnn("train", EXAMPLE, "--q", "atan2(x, -y)", "--angles", "q", "--json", "-o", info.outputPath("model")));
+  const native = JSON.parse(
+    shnn("train", EXAMPLE, "--q", "atan2(x, -y)", "--angles", "q", "--json", "-o", info.outputPath("model")),
+  );
   expect(report).toMatchObject({ h: native.h, data: native.data, eps_h: null });
   expect(report.test_loss / native.test_loss).toBeCloseTo(1, 3);
   await expect(demo.locator("caption")).toContainText("simulated");
@@ -75,7 +105,9 @@ test("opened tables are previewed, and train once their columns are picked", asy
   await hear(page, "shnn-trained");
   const header = "Zeit (s);<b>x</b>;v";
   const file = (name, amplitudes) => ({ name, mimeType: "text/csv", buffer: spring(header, amplitudes) });
-  await demo.locator("input[type=file]").setInputFiles([file("a.csv", [1, 1.2]), file("b.CSV", [1.4, 1.6, 1.8])]);
+  await demo
+    .locator("input[type=file]")
+    .setInputFiles([file("a.csv", [1, 1.2]), file("b.CSV", [1.4, 1.6, 1.8])]);
   await expect(demo.getByRole("alert")).toHaveText(/No column is chosen for the time/);
   await expect(demo.locator("th")).toHaveText(header.split(";"));
   await demo.getByRole("combobox", { name: "Momentum" }).selectOption("v");
@@ -91,7 +123,11 @@ test("opened tables are previewed, and train once their columns are picked", asy
   await expect(demo.getByRole("dialog").getByRole("alert")).toContainText("could not open this recording");
 });
 
-test("a recording opens from its URL, and a checkpoint is sent to the command line", async ({ page, site, show }) => {
+test("a recording opens from its URL, and a checkpoint is sent to the command line", async ({
+  page,
+  site,
+  show,
+}) => {
   site.add("/spring.csv", spring("t;q;p", [1, 1.3, 1.6]));
   const demo = await show('data="spring.csv"');
   expect((await hear(page, "shnn-trained")).data.rows).toBe(270);

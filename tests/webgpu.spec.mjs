@@ -11,14 +11,17 @@ const train = (demo) => demo.evaluate((element) => element.train());
 const fetchedModule = (site) => site.requests.includes("/shnn-webgpu.js");
 
 async function webgpuWorker(page) {
-  for (const worker of page.workers()) if (await worker.evaluate(() => "checkGpu" in self).catch(() => false)) return worker;
+  for (const worker of page.workers())
+    if (await worker.evaluate(() => "checkGpu" in self).catch(() => false)) return worker;
   throw new Error("No worker has the WebGPU module.");
 }
 
 test("it matches PyTorch's values and the CPU's training", async ({ page, show }) => {
   await train(await show(`${SMALL} epochs="1" device="webgpu"`));
   const checks = await (await webgpuWorker(page)).evaluate(() => self.checkGpu());
-  expect(checks.map(({ name }) => name)).toEqual(expect.arrayContaining(["midpoint gradient", "40 epochs with a split batch"]));
+  expect(checks.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["midpoint gradient", "40 epochs with a split batch"]),
+  );
   expect(checks.filter(({ error, limit }) => error === null || error > limit)).toEqual([]);
 });
 
@@ -45,17 +48,25 @@ test("it draws a natively trained 4 × 600 model as the CPU does", async ({ page
     await pick(demo, readFileSync(info.outputPath("wide")));
     await hear(page, "shnn-loaded");
     await drawn(demo);
-    expect((await demo.locator(".status").textContent()).includes("Drawn with WebGPU")).toBe(device === "webgpu");
+    expect((await demo.locator(".status").textContent()).includes("Drawn with WebGPU")).toBe(
+      device === "webgpu",
+    );
     errors.push((await scores(demo)).at(-1));
   }
   expect(errors[1] / errors[0]).toBeCloseTo(1, 3);
 });
 
-test("the module is fetched only when it is used, and never for a software adapter by itself", async ({ page, site, show }) => {
+test("the module is fetched only when it is used, and never for a software adapter by itself", async ({
+  page,
+  site,
+  show,
+}) => {
   const demo = await show();
   await train(demo);
   await set(demo, { solver: "adamw", width: "200", epochs: "5000" });
-  await expect.poll(async () => (await heard(page, "shnn-progress")).at(-1)).toMatchObject({ solver: "adamw", device: "cpu" });
+  await expect
+    .poll(async () => (await heard(page, "shnn-progress")).at(-1))
+    .toMatchObject({ solver: "adamw", device: "cpu" });
   expect(fetchedModule(site)).toBe(false);
 });
 
@@ -83,7 +94,9 @@ test("a destroyed device loses nothing: the CPU goes on from the best weights", 
   const demo = await show(`${SMALL} epochs="1500" device="webgpu"`);
   const onGpu = async () => (await heard(page, "shnn-progress")).filter(({ device }) => device === "webgpu");
   await expect.poll(async () => (await onGpu()).length).toBeGreaterThan(1);
-  await (await webgpuWorker(page)).evaluate(() => {
+  await (
+    await webgpuWorker(page)
+  ).evaluate(() => {
     const create = GPUDevice.prototype.createCommandEncoder;
     GPUDevice.prototype.createCommandEncoder = function (...args) {
       this.destroy();
@@ -94,5 +107,7 @@ test("a destroyed device loses nothing: the CPU goes on from the best weights", 
   await expect(demo.locator(".notes")).toHaveText(/went on on the CPU/);
   const { history } = metadataOf(await exported(demo)).training;
   const [first] = await onGpu();
-  expect(Math.max(...history.filter(({ epoch }) => epoch > first.epoch).map(({ test }) => test))).toBeLessThan(0.5 * history[0].test);
+  expect(
+    Math.max(...history.filter(({ epoch }) => epoch > first.epoch).map(({ test }) => test)),
+  ).toBeLessThan(0.5 * history[0].test);
 });

@@ -28,7 +28,10 @@ async function trainTwice() {
     demo.setAttribute("h", h);
     const { eps_h } = await demo.train();
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    results.push({ eps_h, green: data.filter((value, at) => at % 4 === 1 && value > data[at - 1] + 100).length });
+    results.push({
+      eps_h,
+      green: data.filter((value, at) => at % 4 === 1 && value > data[at - 1] + 100).length,
+    });
   }
   return results;
 }
@@ -36,7 +39,10 @@ async function trainTwice() {
 for (const [name, [command, alwaysMatch]] of Object.entries(BROWSERS)) {
   test(`the page and the standalone file train in ${name}`, async () => {
     const site = await serve();
-    const urls = { page: site.origin, standalone: pathToFileURL(join(root, "dist", "shnn-standalone.html")).href };
+    const urls = {
+      page: site.origin,
+      standalone: pathToFileURL(join(root, "dist", "shnn-standalone.html")).href,
+    };
     await withService(command, async (driver) => {
       const { sessionId, capabilities } = await post(`${driver}/session`, { capabilities: { alwaysMatch } });
       const session = `${driver}/session/${sessionId}`;
@@ -44,7 +50,10 @@ for (const [name, [command, alwaysMatch]] of Object.entries(BROWSERS)) {
       await post(`${session}/window/rect`, { width: 1280, height: 860 });
       for (const [page, url] of Object.entries(urls)) {
         await post(`${session}/url`, { url });
-        const [first, second] = await post(`${session}/execute/sync`, { script: `return (${trainTwice})()`, args: [] });
+        const [first, second] = await post(`${session}/execute/sync`, {
+          script: `return (${trainTwice})()`,
+          args: [],
+        });
         expect(first.eps_h, page).toBeLessThan(5.3e-7);
         expect(first.green, page).toBeGreaterThan(100);
         expect(second.green, page).not.toBe(first.green);

@@ -10,10 +10,20 @@ import { withService } from "./service.mjs";
 
 test("the notebook trains in its widget, and Python gets the model", async ({ page }, info) => {
   // A copy, since JupyterLab saves what it runs.
-  for (const folder of ["dist", "examples"]) cpSync(join(root, folder), info.outputPath(folder), { recursive: true });
+  for (const folder of ["dist", "examples"])
+    cpSync(join(root, folder), info.outputPath(folder), { recursive: true });
   const token = randomUUID();
-  const offline = ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"];
-  const flags = ["--no-browser", "--allow-root", `--IdentityProvider.token=${token}`, `--notebook-dir=${info.outputPath()}`];
+  const offline = [
+    "--LabApp.news_url=None",
+    "--LabApp.extension_manager=readonly",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+  ];
+  const flags = [
+    "--no-browser",
+    "--allow-root",
+    `--IdentityProvider.token=${token}`,
+    `--notebook-dir=${info.outputPath()}`,
+  ];
   await page.setViewportSize({ width: 1280, height: 1150 });
   await withService(
     (port) => ["jupyter-lab", `--port=${port}`, ...flags, ...offline],
@@ -30,7 +40,10 @@ test("the notebook trains in its widget, and Python gets the model", async ({ pa
       // The model reaches the kernel a moment after it is drawn.
       await expect(async () => {
         await run(1);
-        await expect(page.locator(".jp-OutputArea").last()).toHaveText(/\(1, 0\): 0\.5\d+\s+error of the corrected H: \d\.\de-0[78]/, { timeout: 5000 });
+        await expect(page.locator(".jp-OutputArea").last()).toHaveText(
+          /\(1, 0\): 0\.5\d+\s+error of the corrected H: \d\.\de-0[78]/,
+          { timeout: 5000 },
+        );
       }).toPass();
       await page.screenshot({ path: info.outputPath("jupyter.png") });
     },
@@ -41,10 +54,17 @@ for (const embeds of [true, false]) {
   test(`the Quarto document trains, with embed-resources: ${embeds}`, async ({ page, site }, info) => {
     cpSync(join(root, "examples", "notes.qmd"), info.outputPath("notes.qmd"));
     cpSync(join(root, "dist", "shnn.js"), info.outputPath("shnn.js"));
-    execFileSync("quarto", ["render", "notes.qmd", "--metadata", `embed-resources:${embeds}`], { cwd: info.outputPath(), stdio: "pipe" });
+    execFileSync("quarto", ["render", "notes.qmd", "--metadata", `embed-resources:${embeds}`], {
+      cwd: info.outputPath(),
+      stdio: "pipe",
+    });
     const folder = await serve(info.outputPath());
     // A document that embeds its resources is served with nothing beside it.
-    await page.goto(embeds ? site.add("/alone/notes.html", readFileSync(info.outputPath("notes.html"))) : `${folder.origin}/notes.html`);
+    await page.goto(
+      embeds
+        ? site.add("/alone/notes.html", readFileSync(info.outputPath("notes.html")))
+        : `${folder.origin}/notes.html`,
+    );
     await expectToTrain(page.locator("shnn-demo")).finally(folder.close);
     await page.screenshot({ path: info.outputPath("quarto.png") });
   });

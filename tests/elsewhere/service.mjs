@@ -20,7 +20,9 @@ export async function withService(command, use) {
   await once(service, "spawn");
   const origin = `http://127.0.0.1:${port}`;
   try {
-    await expect(() => fetch(origin, { redirect: "manual" }), `${program} answers`).toPass({ timeout: 60_000 });
+    await expect(() => fetch(origin, { redirect: "manual" }), `${program} answers`).toPass({
+      timeout: 60_000,
+    });
     await use(origin);
   } finally {
     process.kill(-service.pid);

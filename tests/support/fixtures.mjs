@@ -1,10 +1,10 @@
 import { test as base, expect } from "@playwright/test";
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../scripts/shell.mjs";
 import { serve } from "./server.mjs";
 
+export { shnn } from "./command.mjs";
 export { expect };
 
 export const test = base.extend({
@@ -44,13 +44,6 @@ export const host = (body, script = "shnn.js") =>
 
 export const reference = (name) => readFileSync(join(root, "tests", "reference", name));
 export const built = (name) => readFileSync(join(root, "dist", name));
-
-/** Runs the native command, and returns what it prints. */
-export function shnn(...args) {
-  const command =
-    process.env.SHNN_COMMAND ?? join(process.env.CARGO_TARGET_DIR ?? join(root, "target"), "release", "shnn");
-  return execFileSync(command, args, { encoding: "utf8", stdio: "pipe" });
-}
 
 export const set = (demo, attributes) =>
   demo.evaluate(

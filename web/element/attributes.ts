@@ -165,7 +165,10 @@ export function parse(attributes: Attributes): { options: Options; problems: str
 
 /** The parts of a list. Columns have semicolons between them, since a formula may hold commas. */
 export function parts(list: string | undefined, separator: string): string[] {
-  return (list ?? "").split(separator).map((part) => part.trim()).filter(Boolean);
+  return (list ?? "")
+    .split(separator)
+    .map((part) => part.trim())
+    .filter(Boolean);
 }
 
 export function toSetup(options: Options): Setup {

@@ -18,7 +18,8 @@ const ROLES = [
 
 /** How each column is chosen: by its name, or by its number where a name would not do. */
 function choices({ names }: Preview): string[] {
-  const isUsable = (name: string): boolean => !/^\d*$|;/.test(name) && names.indexOf(name) === names.lastIndexOf(name);
+  const isUsable = (name: string): boolean =>
+    !/^\d*$|;/.test(name) && names.indexOf(name) === names.lastIndexOf(name);
   return names.slice(0, MOST_COLUMNS).map((name, index) => (isUsable(name) ? name : `${index + 1}`));
 }
 
@@ -26,7 +27,10 @@ function heading({ names }: Preview, index: number): string {
   return excerpt(names[index] ?? "") || `column ${index + 1}`;
 }
 
-function createPicker([role, label, none]: (typeof ROLES)[number], actions: Actions): { element: HTMLElement; show: (preview: Preview) => void } {
+function createPicker(
+  [role, label, none]: (typeof ROLES)[number],
+  actions: Actions,
+): { element: HTMLElement; show: (preview: Preview) => void } {
   const typed = textBox("atan2(x, -y), or a; b", "change", (text) => actions.change({ [role]: text }));
   typed.ariaLabel = `${label}: a formula, or several columns with semicolons between them`;
   const picker = select({}, (value) => {
@@ -56,14 +60,25 @@ export function createColumns(actions: Actions): { element: HTMLElement; update:
     actions.change({ angles: isOn ? names.join(",") || "q" : null });
   });
   const roles = make("div", { class: "roles" }, ...pickers.map(({ element }) => element), anglesLabel);
-  const table = make("div", { class: "rows", tabindex: "0", role: "group", "aria-label": "The top of the table" }, make("table", {}, caption, rows));
+  const table = make(
+    "div",
+    { class: "rows", tabindex: "0", role: "group", "aria-label": "The top of the table" },
+    make("table", {}, caption, rows),
+  );
   const element = make("div", { class: "columns" }, table, roles);
 
   function update({ options, preview, localNames }: State): void {
-    element.hidden = !preview || options.data === undefined || (options.controls ?? "full") !== "full" || options.model !== undefined;
+    element.hidden =
+      !preview ||
+      options.data === undefined ||
+      (options.controls ?? "full") !== "full" ||
+      options.model !== undefined;
     angles.checked = options.angles !== undefined;
     const name = options.data === LOCAL ? localNames.join(", ") : (options.data ?? "");
-    setText(caption, options.data === EXAMPLE ? "A simulated video of a pendulum, with friction and noise" : excerpt(name));
+    setText(
+      caption,
+      options.data === EXAMPLE ? "A simulated video of a pendulum, with friction and noise" : excerpt(name),
+    );
     if (!preview || preview === shown) return;
     shown = preview;
     const line = (cells: HTMLElement[]): HTMLElement => make("tr", {}, ...cells.slice(0, MOST_COLUMNS));

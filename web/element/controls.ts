@@ -7,7 +7,8 @@ import { createSource, showsFormula } from "./source";
 import { type Actions, degreesOfFreedom, type State } from "./state";
 import { statusText } from "./status";
 
-type Group = "system" | "formula" | "h" | "noise" | "scheme" | "order" | "pairs" | "train" | "player" | "status";
+type Group =
+  "system" | "formula" | "h" | "noise" | "scheme" | "order" | "pairs" | "train" | "player" | "status";
 
 class Slider {
   readonly input: HTMLInputElement;
@@ -40,8 +41,13 @@ function shownGroups(state: State): Group[] {
     isIterative(state.options) || (state.isBusy && degreesOfFreedom(state) > 1) ? ["player"] : [];
   if (controls === "none") return [];
   // A recording's spacing is chosen for it, in its own units.
-  const data: Group[] = showsFormula(state) ? ["formula", "h"] : state.options.data === undefined ? ["h"] : [];
-  if (controls === "full") return ["system", ...data, "scheme", "order", "pairs", "train", ...player, "status"];
+  const data: Group[] = showsFormula(state)
+    ? ["formula", "h"]
+    : state.options.data === undefined
+      ? ["h"]
+      : [];
+  if (controls === "full")
+    return ["system", ...data, "scheme", "order", "pairs", "train", ...player, "status"];
   if (view === "convergence") return ["noise"];
   const order: Group[] = view === "loss" || scheme === "forward-euler" ? [] : ["order"];
   return [...data, ...order, ...player, ...(player.length > 0 ? (["status"] as const) : [])];
@@ -76,7 +82,7 @@ export function createControls(actions: Actions): { element: HTMLElement; update
 
   const groups: Record<Group, HTMLElement> = {
     system: source.system,
-formula: source.formula,
+    formula: source.formula,
     h: h.element,
     noise: noise.element,
     scheme: field("Scheme in the loss", scheme),

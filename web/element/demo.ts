@@ -60,8 +60,8 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
     this.#session = new Session({
       staging: () => this.#staging(),
       tables: (data, signal) => this.#tables.read(data, signal),
-previewed: (preview) => this.#update({ preview }),
-adopted: (about) => this.#update({ about }),
+      previewed: (preview) => this.#update({ preview }),
+      adopted: (about) => this.#update({ about }),
       progressed: (step) => {
         this.#update({ step });
         this.#emit("shnn-progress", step);
@@ -95,8 +95,9 @@ adopted: (about) => this.#update({ about }),
         restart();
         this.#setPaused(true);
       },
-      open: (files) => (files.every(isTable) ? this.#openTables(files) : files[0] && quietly(this.load(files[0]))),
-browse: () => this.#layout.browse(),
+      open: (files) =>
+        files.every(isTable) ? this.#openTables(files) : files[0] && quietly(this.load(files[0])),
+      browse: () => this.#layout.browse(),
       save: () =>
         quietly(this.#session.engine.call("save").then(([file = ""]) => download("model.safetensors", file))),
       embed: () =>
@@ -281,8 +282,24 @@ browse: () => this.#layout.browse(),
     return {
       model: null,
       compare: null,
-      ...(isKnown && about.scheme && { system: about.system, hamiltonian: null, region: null, data: null, h: `${about.h}`, scheme }),
-      ...(about.hamiltonian !== null && about.scheme && { hamiltonian: about.hamiltonian, region: about.region, angles: about.angles.join(",") || null, data: null, h: `${about.h}`, scheme }),
+      ...(isKnown &&
+        about.scheme && {
+          system: about.system,
+          hamiltonian: null,
+          region: null,
+          data: null,
+          h: `${about.h}`,
+          scheme,
+        }),
+      ...(about.hamiltonian !== null &&
+        about.scheme && {
+          hamiltonian: about.hamiltonian,
+          region: about.region,
+          angles: about.angles.join(",") || null,
+          data: null,
+          h: `${about.h}`,
+          scheme,
+        }),
     };
   }
 
@@ -317,7 +334,7 @@ browse: () => this.#layout.browse(),
 
   #update(changes: Partial<State> = {}): void {
     const { isBusy, isPaused, deviceNote } = this.#session;
-Object.assign(this.#state, changes, { isBusy, isPaused, deviceNote });
+    Object.assign(this.#state, changes, { isBusy, isPaused, deviceNote });
     this.#layout.update(this.#state);
   }
 

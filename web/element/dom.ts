@@ -39,7 +39,11 @@ export function checkbox(label: string, toggled: (isOn: boolean) => void): [HTML
 }
 
 /** `typed` gets the text at each such event, or `null` if there is none. */
-export function textBox(placeholder: string, event: "input" | "change", typed: (text: string | null) => void): HTMLInputElement {
+export function textBox(
+  placeholder: string,
+  event: "input" | "change",
+  typed: (text: string | null) => void,
+): HTMLInputElement {
   const input = make("input", { type: "text", placeholder, spellcheck: "false", autocapitalize: "off" });
   input.addEventListener(event, () => typed(input.value.trim() || null));
   return input;

@@ -56,8 +56,8 @@ export class Layout {
     const [tabs, controls, more] = [createTabs(actions), createControls(actions), createMore(actions)];
     const toolbar = createToolbar(actions, () => ({ picture: this.#main.picture, phase: this.clock.phase }));
     const columns = createColumns(actions);
-this.#parts = [tabs, controls, more, toolbar, columns];
-this.browse = toolbar.browse;
+    this.#parts = [tabs, controls, more, toolbar, columns];
+    this.browse = toolbar.browse;
 
     const stage = make("div", { class: "stage" }, tabs.element, this.#main.element);
     const side = make(

@@ -42,7 +42,7 @@ export function createMore(actions: Actions): { element: HTMLElement; update: (s
     "div",
     { class: "fields" },
     field("Solver", solver),
-field("Device", device),
+    field("Device", device),
     ...inputs.map(({ element }) => element),
   );
   return { element: make("details", { class: "more" }, make("summary", {}, "More"), fields), update };

@@ -33,7 +33,19 @@ const OWN_SOURCES: Record<string, Patch | undefined> = {
   [EXAMPLE]: { data: EXAMPLE, q: "atan2(x, -y)", angles: "q" },
   [LOCAL]: { data: LOCAL },
 };
-const OF_ONE_SOURCE = ["system", "hamiltonian", "region", "data", "t", "q", "p", "trial", "angles", "h", "scheme"].concat(["order", "start", "plane", "view"]);
+const OF_ONE_SOURCE = [
+  "system",
+  "hamiltonian",
+  "region",
+  "data",
+  "t",
+  "q",
+  "p",
+  "trial",
+  "angles",
+  "h",
+  "scheme",
+].concat(["order", "start", "plane", "view"]);
 
 /** For a built-in system, a formula or a recording. */
 export function presetFor(source: string): Patch {

@@ -108,7 +108,11 @@ export class Session {
   }
 
   /** Shows the first of the files that `read` gives, beside the others. */
-  load(read: (signal: AbortSignal) => Promise<Bytes[]>, { device }: Options, adopted: () => void): Promise<undefined> {
+  load(
+    read: (signal: AbortSignal) => Promise<Bytes[]>,
+    { device }: Options,
+    adopted: () => void,
+  ): Promise<undefined> {
     return this.#supersede(async (signal) => {
       await this.#turn(signal);
       const [file = new Uint8Array(), ...others] = await read(signal);

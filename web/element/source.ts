@@ -24,7 +24,11 @@ export function showsFormula(state: State): boolean {
   return chosenSource(state) === FORMULA && state.options.controls !== "none";
 }
 
-export function createSource(actions: Actions): { system: HTMLElement; formula: HTMLElement; update: (state: State) => void } {
+export function createSource(actions: Actions): {
+  system: HTMLElement;
+  formula: HTMLElement;
+  update: (state: State) => void;
+} {
   let shown = "";
   const system = select(SOURCES, (value) => {
     if (value !== LOCAL) return actions.change(presetFor(value));
@@ -48,5 +52,9 @@ export function createSource(actions: Actions): { system: HTMLElement; formula: 
   }
 
   const boxes = [field("H(p, q) =", hamiltonian), field("Region", region), field("Angles", angles)];
-  return { system: field("System", system), formula: make("div", { class: "formula" }, ...boxes, alert), update };
+  return {
+    system: field("System", system),
+    formula: make("div", { class: "formula" }, ...boxes, alert),
+    update,
+  };
 }

@@ -17,7 +17,12 @@ function deviceName(device: string): string {
 
 /** What a reader should know about the data, the device, the model and the figure. */
 export function notesOf({ report, deviceNote, scene }: State): string[] {
-  return [...(report?.notes ?? []), ...(deviceNote ? [deviceNote] : []), ...(report?.warnings ?? []), ...(scene?.notes ?? [])];
+  return [
+    ...(report?.notes ?? []),
+    ...(deviceNote ? [deviceNote] : []),
+    ...(report?.warnings ?? []),
+    ...(scene?.notes ?? []),
+  ];
 }
 
 function ofOpened(
@@ -26,7 +31,7 @@ function ofOpened(
 ): string {
   const facts = [
     system && excerpt(system),
-hamiltonian && `H = ${excerpt(hamiltonian)}`,
+    hamiltonian && `H = ${excerpt(hamiltonian)}`,
     scheme ? `${scheme} at h = ${h}` : "already corrected",
     size(widths),
   ];

@@ -26,11 +26,17 @@ export class Tables {
   async read(data: string | undefined, signal: AbortSignal): Promise<Bytes[]> {
     if (data === undefined) return [];
     if (data === LOCAL && this.#local.length === 0) {
-      throw new Error("This demo was set up with a file from someone's computer, which a link cannot hold. Open that file.");
+      throw new Error(
+        "This demo was set up with a file from someone's computer, which a link cannot hold. Open that file.",
+      );
     }
     if (this.#latest?.data === data) return this.#latest.tables;
     const sources = data === LOCAL ? this.#local : [data];
-    const tables = await Promise.all(sources.map((source) => (source === EXAMPLE ? unpack(SHNN_RECORDING) : readFile(source, "table", signal))));
+    const tables = await Promise.all(
+      sources.map((source) =>
+        source === EXAMPLE ? unpack(SHNN_RECORDING) : readFile(source, "table", signal),
+      ),
+    );
     signal.throwIfAborted();
     this.#latest = { data, tables };
     return tables;

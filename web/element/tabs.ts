@@ -20,7 +20,10 @@ export function createTabs(actions: Actions): { element: HTMLElement; update: (s
   function update(state: State): void {
     const chosen = state.options.view ?? "overview";
     const isMeasured = state.about?.has_snapshots ?? false;
-    const unsuited = [degreesOfFreedom(state) === 1 ? "poincare" : "convergence", ...(isMeasured ? ["error-map", "convergence"] : ["misfit"])];
+    const unsuited = [
+      degreesOfFreedom(state) === 1 ? "poincare" : "convergence",
+      ...(isMeasured ? ["error-map", "convergence"] : ["misfit"]),
+    ];
     for (const [view, tab] of tabs) {
       tab.ariaPressed = `${view === (chosen === "overview" ? "phase-portrait" : chosen)}`;
       tab.hidden = unsuited.includes(view);

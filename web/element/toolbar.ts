@@ -64,7 +64,13 @@ export function createToolbar(
     setText(command, trainCommand(state));
     const faults = { ...state.faults, ...(showsFormula(state) && { training: undefined }) };
     // The pickers do here what flags do on the command line.
-    setMessage(alert, [...new Set(Object.values(faults))].filter(Boolean).join(" ").replace(/ with --\w+/, ""));
+    setMessage(
+      alert,
+      [...new Set(Object.values(faults))]
+        .filter(Boolean)
+        .join(" ")
+        .replace(/ with --\w+/, ""),
+    );
     setText(notes, notesOf(state).map(sentence).join(" "));
   }
 

@@ -24,7 +24,9 @@ function toAttributes(options: Options): Attributes {
 
 /** The attribute `data`, as it would have to read on another page. */
 function dataUrl({ data }: Options): string | undefined {
-  return data === undefined || data === EXAMPLE || data === LOCAL ? data : (addressOf(data) ?? (data.startsWith("data:") ? data : LOCAL));
+  return data === undefined || data === EXAMPLE || data === LOCAL
+    ? data
+    : (addressOf(data) ?? (data.startsWith("data:") ? data : LOCAL));
 }
 
 /** Why students could not open the snippets, if they could not. */
@@ -59,8 +61,11 @@ function snippet(label: string, rows: number): [HTMLTextAreaElement, HTMLElement
 /** Offers the demo that `state` describes for use elsewhere. `save` gives its model files. */
 export function showEmbedDialog(parent: HTMLElement, state: State, save: () => Promise<Bytes[]>): void {
   const { options, opened } = state;
-  const source = options.data === undefined ? (options.hamiltonian ?? SYSTEMS[options.system ?? "pendulum"]) : "a recording";
-const name = opened && !opened.isShipped ? opened.name : source;
+  const source =
+    options.data === undefined
+      ? (options.hamiltonian ?? SYSTEMS[options.system ?? "pendulum"])
+      : "a recording";
+  const name = opened && !opened.isShipped ? opened.name : source;
   const base = make("input", { type: "text", value: baseUrl, spellcheck: "false" });
   const title = make("input", { type: "text", value: `Learning a Hamiltonian: ${name}` });
   const controls = select(CONTROLS, update);
@@ -71,7 +76,10 @@ const name = opened && !opened.isShipped ? opened.name : source;
   const [elementText, elementRow] = snippet("Element, for your own page or slides", 3);
 
   function attributes(model: string | undefined, compare: string | undefined): Attributes {
-    return { ...toAttributes({ ...options, data: dataUrl(options), model, compare }), controls: controls.value };
+    return {
+      ...toAttributes({ ...options, data: dataUrl(options), model, compare }),
+      controls: controls.value,
+    };
   }
 
   function update(): void {

@@ -1,7 +1,15 @@
 // What a demo can ask of its lab, wherever that runs.
 
 import type { Bytes } from "../bytes";
-import { type About, Lab, type Outlook, preview, type Scene, type Setup, type Staging } from "../generated/cpu/shnn";
+import {
+  type About,
+  Lab,
+  type Outlook,
+  preview,
+  type Scene,
+  type Setup,
+  type Staging,
+} from "../generated/cpu/shnn";
 
 /** A scene, with the bytes of its panels. */
 export interface Staged {
@@ -13,7 +21,8 @@ export function createCalls() {
   const lab = new Lab();
   return {
     preview,
-    begin: (setup: Setup, tables: Bytes[], checkpoints: Bytes[]): Outlook => lab.begin(setup, tables, checkpoints),
+    begin: (setup: Setup, tables: Bytes[], checkpoints: Bytes[]): Outlook =>
+      lab.begin(setup, tables, checkpoints),
     useGpu: lab.useGpu.bind(lab),
     checkpoints: (): Promise<Bytes[]> => lab.checkpoints() as Promise<Bytes[]>,
     beginDraft: (setup: Setup): boolean => lab.beginDraft(setup),

@@ -19,7 +19,11 @@ export interface Channel {
 
 const blobUrls = new Map<string, string>();
 
-async function inWorker(code: string, greeting: WebAssembly.Module | null, patience: number): Promise<Channel> {
+async function inWorker(
+  code: string,
+  greeting: WebAssembly.Module | null,
+  patience: number,
+): Promise<Channel> {
   // A classic script from a blob is the one kind that starts from any origin and in a sandbox.
   const url = blobUrls.get(code) ?? URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
   blobUrls.set(code, url);
@@ -37,7 +41,8 @@ async function inWorker(code: string, greeting: WebAssembly.Module | null, patie
       if (isClosed) resolve(CRASH);
       else worker.postMessage(message);
     });
-  worker.onmessage = ({ data }: MessageEvent<Reply>): void => ("fatal" in data && data.fatal ? close() : settle(data));
+  worker.onmessage = ({ data }: MessageEvent<Reply>): void =>
+    "fatal" in data && data.fatal ? close() : settle(data);
   worker.onerror = (event): void => {
     event.preventDefault();
     close();
@@ -68,7 +73,8 @@ export async function openCpuChannel(): Promise<Channel> {
 export async function webgpuObstacle(allowsSoftware: boolean): Promise<string | undefined> {
   if (!("gpu" in navigator)) return "this browser has no WebGPU here";
   const adapter = await navigator.gpu.requestAdapter().catch(() => null);
-  if (!adapter || (adapter.info.isFallbackAdapter && !allowsSoftware)) return "this browser offers no WebGPU adapter";
+  if (!adapter || (adapter.info.isFallbackAdapter && !allowsSoftware))
+    return "this browser offers no WebGPU adapter";
   return webgpuUrl === undefined ? "this copy of the demo comes without WebGPU" : undefined;
 }
 

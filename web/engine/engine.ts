@@ -13,7 +13,11 @@ const CHECKPOINT_MS = 1000;
 type Result<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
 
 /** The value of a call, or `undefined` if it fails. */
-async function attempt<Name extends keyof Calls>(channel: Channel, name: Name, ...args: Parameters<Calls[Name]>): Promise<Result<Name> | undefined> {
+async function attempt<Name extends keyof Calls>(
+  channel: Channel,
+  name: Name,
+  ...args: Parameters<Calls[Name]>
+): Promise<Result<Name> | undefined> {
   const reply = await channel.send({ name, args });
   return "value" in reply ? (reply.value as Result<Name>) : undefined;
 }
@@ -76,7 +80,8 @@ export class Engine {
     (await this.#channel).close();
     [this.#channel, this.#hasWebgpu] = [Promise.resolve(channel), hasWebgpu];
     if (this.#isClosed) return channel.close();
-    for (const [index, file] of this.#models.entries()) await attempt(channel, index === 0 ? "open" : "openBeside", file);
+    for (const [index, file] of this.#models.entries())
+      await attempt(channel, index === 0 ? "open" : "openBeside", file);
     if (!this.#run) return;
     await attempt(channel, "begin", this.#run.setup, this.#run.tables, this.#run.checkpoints);
     // A run has weights to show only after its first round.
@@ -84,14 +89,28 @@ export class Engine {
   }
 
   async #record(channel: Channel, { name, args }: Request, value: unknown): Promise<void> {
-    if (name === "begin") this.#run = { setup: args[0] as Setup, tables: args[1] as Bytes[], checkpoints: [], savedAt: -Infinity };
+    if (name === "begin")
+      this.#run = {
+        setup: args[0] as Setup,
+        tables: args[1] as Bytes[],
+        checkpoints: [],
+        savedAt: -Infinity,
+      };
     if (name === "open" || name === "beginDraft") this.#run = undefined;
     if (name === "open" || name === "begin") this.note = undefined;
     if (!this.#hasWebgpu) return;
-    if (["adopt", "open", "openBeside"].includes(name)) this.#models = (await attempt(channel, "save")) ?? this.#models;
+    if (["adopt", "open", "openBeside"].includes(name))
+      this.#models = (await attempt(channel, "save")) ?? this.#models;
     const run = this.#run;
-    if (name === "advance" && run && ((value as Step).done || performance.now() > run.savedAt + CHECKPOINT_MS)) {
-      [run.checkpoints, run.savedAt] = [(await attempt(channel, "checkpoints")) ?? run.checkpoints, performance.now()];
+    if (
+      name === "advance" &&
+      run &&
+      ((value as Step).done || performance.now() > run.savedAt + CHECKPOINT_MS)
+    ) {
+      [run.checkpoints, run.savedAt] = [
+        (await attempt(channel, "checkpoints")) ?? run.checkpoints,
+        performance.now(),
+      ];
     }
   }
 

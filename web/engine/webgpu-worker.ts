@@ -8,6 +8,8 @@ import { serve } from "./serve";
 Object.assign(self, { checkGpu });
 
 serve(async () => {
-  const bytes = new Blob([fromBase64(SHNN_WEBGPU_WASM)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const bytes = new Blob([fromBase64(SHNN_WEBGPU_WASM)])
+    .stream()
+    .pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compile(await new Response(bytes).arrayBuffer());
 });

@@ -12,7 +12,8 @@ function fromFragment(markup: Attributes): Attributes {
   const given = collect((name) => parameters.get(name));
   // The markup's step, scheme and files belong to its own system.
   const isOtherSystem =
-    (given.system ?? markup.system) !== markup.system || ["hamiltonian", "data", "model"].some((name) => name in given);
+    (given.system ?? markup.system) !== markup.system ||
+    ["hamiltonian", "data", "model"].some((name) => name in given);
   const kept = isOtherSystem
     ? collect((name) => (["autoplay", "controls"].includes(name) ? markup[name] : undefined))
     : markup;

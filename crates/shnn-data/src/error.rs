@@ -15,6 +15,10 @@ pub enum DataError {
     NotText,
     #[error("the table has no complete row of numbers. Give it a header and one row for each state")]
     Empty,
+    #[error(
+        "every row has an empty or NaN cell, such as in column `{column}`. Fill that column, or use another"
+    )]
+    NoCompleteRow { column: String },
     #[error("the table has no header, and columns are never matched by position. Add the line `{expected}`")]
     NoHeader { expected: String },
     #[error("there is no column `{name}`: the header has {found}. The table needs `{expected}`")]

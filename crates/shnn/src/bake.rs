@@ -35,6 +35,7 @@ impl Learned {
             h: model.h,
             angles: shape.angles.clone(),
             is_plain: false,
+            is_exact: false,
             start,
         };
 

@@ -33,6 +33,8 @@ pub struct Job {
     truth: Option<Arc<dyn Hamiltonian>>,
     shown_pairs: Pairs,
     pairs: usize,
+    /// Those of the run that this one took over.
+    epochs_before: usize,
     tally: Option<Tally>,
     /// The loss of a network that is zero.
     mean_square: f64,
@@ -97,7 +99,15 @@ impl Job {
         let training = model.details.training.as_ref().ok_or(Error::NoHistory)?;
         let planned = settings.epochs.or((training.solver == "adamw").then_some(ADAMW_EPOCHS));
         let epochs = planned.map(|epochs| epochs.saturating_sub(training.epochs));
-        Self::resume(source, &Settings { epochs, device: Some(Device::Cpu), ..settings.clone() }, model)
+        let epochs_before = training.epochs;
+        Ok(Self {
+            epochs_before,
+            ..Self::resume(
+                source,
+                &Settings { epochs, device: Some(Device::Cpu), ..settings.clone() },
+                model,
+            )?
+        })
     }
 
     fn prepare(source: &Source, mut settings: Settings, resumed: Option<Model>) -> Result<Self, Error> {
@@ -114,8 +124,9 @@ impl Job {
         };
         let (h, truth) = (source.h(&settings)?, source.truth());
         settings.h = Some(h);
-        let is_plain = system.is_some() && settings.noise.is_none_or(|sigma| sigma == 0.0);
-        let brief = Brief { settings: &settings, dim: source.dim(), h, angles, is_plain, start };
+        let is_exact = truth.is_some() && settings.noise.is_none_or(|sigma| sigma == 0.0);
+        let is_plain = is_exact && system.is_some();
+        let brief = Brief { settings: &settings, dim: source.dim(), h, angles, is_plain, is_exact, start };
         let (plans, time_limit, notes) = (brief.plans()?, brief.time_limit(), brief.notes());
         let count = if truth.is_some() { brief.samples() } else { brief.most_measured() };
         let Dataset { train, test, region, snapshots, tally } =
@@ -146,6 +157,7 @@ impl Job {
             shown_pairs: train.thinned(SHOWN_PAIRS),
             pairs,
             tally,
+            epochs_before: 0,
             mean_square: problem.test.mean_square(),
             training: Training::new(problem, plans, time_limit),
             settings,
@@ -194,7 +206,7 @@ impl Job {
     /// gives an error, and
     /// [`Self::best`] still has the best weights.
     pub async fn next(&mut self) -> Result<Option<Progress>, Error> {
-        match self.training.next().await {
+        let mut progress = match self.training.next().await {
             Err(TrainError::Device(fault))
                 if self.settings.device.unwrap_or_default() == Device::Auto
                     || cfg!(target_arch = "wasm32") =>
@@ -202,10 +214,12 @@ impl Job {
                 self.notes
                     .push(format!("{fault}. Training went on on the CPU, from the best weights so far"));
                 self.training.fall_back_to_cpu().await?;
-                Ok(self.training.next().await?)
+                self.training.next().await?
             }
-            progress => Ok(progress?),
-        }
+            progress => progress?,
+        };
+        progress.iter_mut().for_each(|progress| progress.losses.epoch += self.epochs_before);
+        Ok(progress)
     }
 
     /// Trains to the end.
@@ -236,6 +250,7 @@ impl Job {
     /// The report on [`Self::best`], for a caller that has measured its ε_H already.
     pub async fn report(&self, best: &Learned, eps_h: Option<f64>) -> Result<Report, Error> {
         let mut report = Report::new(best, eps_h, &self.outcome().await?, self.pairs, self.mean_square)?;
+        report.epochs += self.epochs_before;
         report.warnings.extend(self.notes.iter().cloned());
         Ok(Report {
             data: self.tally.clone(),

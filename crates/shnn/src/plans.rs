@@ -12,6 +12,8 @@ pub(crate) const ADAMW_EPOCHS: usize = 5_000;
 /// With measuring, a default run then ends within a minute.
 const DEFAULT_TIME_LIMIT: f64 = 50.0;
 
+/// The units of a second try in the plane.
+const WIDER: usize = 500;
 /// A first try by `direct` that leaves a larger scaled loss cannot become exact, and gives way to `lm`.
 const PROMISING: f64 = 1e-6;
 
@@ -24,6 +26,8 @@ pub(crate) struct Brief<'a> {
     pub(crate) angles: Vec<usize>,
     /// Whether these are noiseless pairs of a built-in system, which need no search for a length scale.
     pub(crate) is_plain: bool,
+    /// Whether the pairs are simulated without noise, so that a wider network always fits better.
+    pub(crate) is_exact: bool,
     pub(crate) start: Option<Weights>,
 }
 
@@ -86,6 +90,7 @@ impl Brief<'_> {
     /// The number of pairs to simulate.
     pub(crate) fn samples(&self) -> usize {
         let wanted = |solver| match solver {
+            Solver::Direct if self.may_widen() => 6 * WIDER,
             Solver::Direct => self.default_size(solver).2.max(6 * self.architecture(solver).widest()),
             _ => self.default_size(solver).2,
         };
@@ -117,7 +122,23 @@ impl Brief<'_> {
 
     pub(crate) fn plans(&self) -> Result<Vec<Plan>, Error> {
         let solvers = self.solvers();
-        solvers.iter().map(|&solver| self.plan(solver, solvers.last() == Some(&solver))).collect()
+        let mut plans = solvers
+            .iter()
+            .map(|&solver| self.plan(solver, solvers.last() == Some(&solver)))
+            .collect::<Result<Vec<_>, _>>()?;
+        if self.may_widen() {
+            plans.push(plans[0].clone());
+            plans[1].architecture.widths = vec![WIDER];
+        }
+        Ok(plans)
+    }
+
+    /// Whether a fit in the plane that is not exact is tried again with more units.
+    fn may_widen(&self) -> bool {
+        let Settings { width, layers, scheme, .. } = self.settings;
+        let is_open = width.is_none() && layers.is_none() && self.start.is_none();
+        let can_be_exact = self.is_exact && scheme.is_none_or(Scheme::is_symplectic);
+        is_open && can_be_exact && !self.is_plain && self.dim == 2 && self.solvers() == [Solver::Direct]
     }
 
     fn plan(&self, solver: Solver, is_last: bool) -> Result<Plan, Error> {

@@ -45,14 +45,13 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     args.settings.check()?;
     let resumed = args.resume.as_deref().map(files::read_model).transpose()?;
-    let source = match args.formula.source(&args.settings.angles)? {
-        Some(formula) => formula,
-        None if args.source.is_empty() => recorded_source(resumed.as_ref())?,
-        None => sources::open(&args.source, args.columns, &args.settings)?,
+    let simulated = match args.formula.source(&args.settings.angles)? {
+        None if args.source.is_empty() => Some(recorded_source(resumed.as_ref())?),
+        formula => formula,
     };
-    let (name, data) = match &source {
-        Source::System(system) => (system.to_string().into(), system.to_string()),
-        Source::Formula(formula, _) => ("hamiltonian".into(), formula.text().into()),
+    let (name, data) = match &simulated {
+        Some(Source::System(system)) => (system.to_string().into(), system.to_string()),
+        Some(Source::Formula(formula, _)) => ("hamiltonian".into(), formula.text().into()),
         _ => (
             args.source[0].clone(),
             args.source.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "),
@@ -61,6 +60,7 @@ pub fn run(args: Args) -> Outcome {
     let path = args.output.unwrap_or_else(|| unused_name(Path::new(""), &name));
     let output =
         args.source.iter().try_fold(Output::new(&path)?, |output, input| output.apart_from(input))?;
+    let source = simulated.map_or_else(|| sources::open(&args.source, args.columns, &args.settings), Ok)?;
     let mut job = match resumed {
         Some(model) => Job::resume(&source, &args.settings, model)?,
         None => Job::new(&source, &args.settings)?,

@@ -82,7 +82,11 @@ fn a_checkpoint_of_the_reference_implementation_matches_it_and_can_be_corrected(
     shell.write("theirs.tar", checkpoint);
     shell.ok("import theirs.tar -o m.safetensors");
     assert_values(&shell, "p,q", &rows(&expected["points"]), &expected["H"], &rows(&expected["field"]));
-    let error =
-        |order: &str| shell.json(&format!("eval m.safetensors --order {order}"))["eps_h"].as_f64().unwrap();
-    assert!(error("auto") < error("raw"));
+    // The paper's equation 15, for the true pendulum.
+    let [raw, corrected] =
+        [2, 4].map(|order| table(&shell.ok(&format!("energy m.safetensors --at at.csv --order {order}"))).1);
+    for (raw, corrected) in raw.iter().zip(&corrected) {
+        let term = -0.4 * 0.4 / 24.0 * (raw[1].sin().powi(2) + raw[0].powi(2) * raw[1].cos());
+        assert!((corrected[2] - raw[2] - term).abs() < 0.1 * term.abs(), "{raw:?} {corrected:?} {term}");
+    }
 }

@@ -35,17 +35,24 @@ pub(crate) struct Numbers {
     pub(crate) lines: Vec<usize>,
     /// Rows left out for an empty or NaN cell.
     pub(crate) skipped: usize,
+    /// Where the last of those had that cell.
+    last_gap: Option<usize>,
 }
 
 impl Numbers {
     fn push(&mut self, line: usize, row: &[f64]) {
-        if row.iter().any(|value| value.is_nan()) {
-            self.skipped += 1;
+        if let Some(gap) = row.iter().position(|value| value.is_nan()) {
+            (self.skipped, self.last_gap) = (self.skipped + 1, Some(gap));
         } else {
             self.values.extend_from_slice(row);
             self.lines.push(line);
         }
     }
+}
+
+/// A column's name, or else its number.
+fn label(names: &[String], column: usize) -> String {
+    if names[column].is_empty() { (column + 1).to_string() } else { names[column].clone() }
 }
 
 /// Whether a [`name_key`] is one of the standard ones.
@@ -100,7 +107,11 @@ impl<'a> Table<'a> {
             Body::Text(text, layout) => layout.numbers(text, &self.names, columns, labels)?,
             Body::Array(array) => array.numbers(columns)?,
         };
-        if numbers.lines.is_empty() { Err(DataError::Empty) } else { Ok(numbers) }
+        match numbers.last_gap {
+            _ if !numbers.lines.is_empty() => Ok(numbers),
+            Some(gap) => Err(DataError::NoCompleteRow { column: label(&self.names, columns[gap]) }),
+            None => Err(DataError::Empty),
+        }
     }
 
     /// The cells of the first `count` rows.

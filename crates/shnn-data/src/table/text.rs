@@ -11,6 +11,9 @@ const PREVIEW_LINES: usize = 200;
 /// No line of [`MAX_COLUMNS`] numbers is longer.
 const LONGEST_LINE: usize = 32 * MAX_COLUMNS;
 
+/// A row may begin with one of these, which is no comment.
+const SHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"];
+
 type Cells<'a> = Vec<Cow<'a, str>>;
 
 /// How a text is cut into cells, and where its rows begin.
@@ -28,7 +31,9 @@ fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
-    line.starts_with("//") || line.starts_with('%') || (line.starts_with('#') && !line.starts_with("#N"))
+    line.starts_with("//")
+        || line.starts_with('%')
+        || (line.starts_with('#') && !SHEET_ERRORS.iter().any(|error| line.starts_with(error)))
 }
 
 fn filled(cells: &[impl AsRef<str>]) -> usize {
@@ -137,11 +142,7 @@ impl Layout {
                         value
                     }
                     Cell::Text => {
-                        let name = if names[column].is_empty() {
-                            (column + 1).to_string()
-                        } else {
-                            names[column].clone()
-                        };
+                        let name = super::label(names, column);
                         return Err(DataError::NotANumber {
                             line,
                             column: name,

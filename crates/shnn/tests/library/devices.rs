@@ -16,8 +16,11 @@ fn gpu() -> Option<Gpu> {
     if let Err(error) = &opened {
         assert!(std::env::var_os("CI").is_none(), "{error}");
         // Straight to the stream, since the harness hides what a passing test prints.
-        writeln!(std::io::stderr(), "SKIPPED {}: {error}", std::thread::current().name().unwrap_or_default())
-            .unwrap();
+        let _ = writeln!(
+            std::io::stderr(),
+            "SKIPPED {}: {error}",
+            std::thread::current().name().unwrap_or_default()
+        );
     }
     opened.ok().flatten()
 }

@@ -308,10 +308,9 @@ fn friction_and_velocities_that_are_no_momenta_are_reported() {
     let rows: Vec<_> =
         ticks(0.1, 700).into_iter().map(|t| [0.0, t, damped(t, 2.0)[0], damped(t, 2.0)[1]]).collect();
     let warnings = learn(&plain(&rows)).report.warnings;
-    assert!(
-        matches!(&warnings[..], [only] if only.contains("loses energy, 4.") || only.contains("loses energy, 3.9")),
-        "{warnings:?}"
-    );
+    let percent: f64 =
+        warnings[0].split("loses energy, ").nth(1).unwrap().split('%').next().unwrap().parse().unwrap();
+    assert!(warnings.len() == 1 && (percent / 4.0 - 1.0).abs() < 0.1, "{warnings:?}");
 
     let rows = swings(&"p^2/(2*(1 + q^2)) + q^2/2".parse::<Formula>().unwrap(), 0.1, 130);
     assert!(learn(&plain(&rows)).report.warnings.is_empty());

@@ -41,9 +41,11 @@ fn faults_are_named_with_their_line() {
         ("h,p,q,p_next,q_next\n-1,1,2,3,4\n", "line 2: h is -1"),
         ("p,q,p_next,q_next\n1,2,3,4\n", "no column `h`"),
         ("h,p,q,p_next\n.1,1,2,3\n", "no column `q_next`"),
-        ("h,p,P,q,p_next,q_next\n.1,1,1,2,3,4\n", "two columns"),
+        ("h,p (a),P (b),q,p_next,q_next\n.1,1,1,2,3,4\n", "two columns"),
         ("h,p1,p99\n.1,1,2\n", "limit of 32"),
         (".1,1,2,3,4\n", "no header"),
+        ("h,p,q,p_next,q_next\n.1,1,2,3,4\n#DIV/0!,1,2,3,4\n", "line 3: `#DIV/0!`"),
+        ("h,p,q,p_next,q_next\n.1,1,,3,4\n", "such as in column `q`"),
         ("h,p,q,p_next,q_next\n", "no complete row"),
         ("h\0,\0p\0", "not UTF-8"),
     ] {

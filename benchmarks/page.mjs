@@ -1,12 +1,14 @@
 // Times the built page in headless Chromium. Run `npm run build` first, on an idle machine.
 import { chromium } from "@playwright/test";
-import { readFileSync, statSync } from "node:fs";
-import { cpus, loadavg } from "node:os";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { launchOptions } from "../tests/support/browser.mjs";
 import { serve } from "../tests/support/server.mjs";
-import { root } from "./shell.mjs";
+import { shnn } from "../tests/support/command.mjs";
+import { tensorflowStep } from "./tensorflow.mjs";
+import { root } from "../scripts/shell.mjs";
 
 const site = await serve();
 const browser = await chromium.launch(launchOptions);
@@ -63,7 +65,85 @@ const retrain = (page, count) =>
     return durations;
   }, count);
 
+/** The milliseconds of an AdamW epoch on 2,000 pairs, of which 1,600 are trained on. */
+const ourStep = (width, epochs) =>
+  onPage("/#controls=none&autoplay=off&scheme=midpoint", (page) =>
+    page.evaluate(
+      async (attributes) => {
+        const demo = document.createElement("shnn-demo");
+        for (const pair of Object.entries(attributes)) demo.setAttribute(...pair);
+        await demo.train();
+        return (1000 * (await demo.train()).seconds) / (attributes.epochs + 1);
+      },
+      { solver: "adamw", device: "cpu", layers: 2, width, samples: 2000, epochs, "raw-angles": "on" },
+    ),
+  );
+
+/** How long it takes to load a 4 × 600 model, and then to draw each view for the first time. */
+async function wideViews(system, views) {
+  const folder = mkdtempSync(join(tmpdir(), "shnn-"));
+  const flags = "--solver adamw --layers 4 --width 600 --samples 1000 --epochs 30 -o".split(" ");
+  shnn("train", system, ...flags, join(folder, "model"));
+  site.add("/wide", readFileSync(join(folder, "model")));
+  rmSync(folder, { recursive: true });
+  return onPage("/", async (page) => {
+    const timed = async (name, work) => {
+      const begun = performance.now();
+      await work();
+      return `${name} ${((performance.now() - begun) / 1000).toFixed(1)} s`;
+    };
+    const times = [
+      await timed("load", () => page.evaluate(() => document.querySelector("shnn-demo").load("/wide"))),
+    ];
+    times.push(
+      await timed("whole orbits", () => page.locator("#hero .main[aria-busy=false]").waitFor({ timeout: 0 })),
+    );
+    for (const view of views) {
+      const before = await page.locator("#hero .main figcaption").textContent();
+      await page.locator("#hero").getByRole("button", { name: view, exact: true }).click();
+      times.push(
+        await timed(view, () =>
+          page.locator("#hero .main figcaption", { hasNotText: before }).waitFor({ timeout: 0 }),
+        ),
+      );
+    }
+    return `${system}: ${times.join(", ")}`;
+  });
+}
+
 const MEASURES = {
+  async adamw() {
+    const results = [];
+    for (const [width, epochs] of [
+      [64, 200],
+      [200, 40],
+      [147, 60],
+    ]) {
+      const [ours, theirs] = [
+        await ourStep(width, epochs),
+        await tensorflowStep(browser, site, width, epochs / 4),
+      ];
+      const peer = theirs
+        ? `TensorFlow.js ${theirs.toFixed(1)} ms (${(theirs / ours).toFixed(1)}×)`
+        : "TensorFlow.js skipped: not installed";
+      results.push(`2 × ${width}: ${ours.toFixed(1)} ms, ${peer}`);
+    }
+    return results.join("; ");
+  },
+  async wide() {
+    const views = ["Level sets", "Error map", "Loss", "Energy", "Position"];
+    return `${await wideViews("pendulum", views)}; ${await wideViews("double-pendulum", [...views, "Poincaré section"])}`;
+  },
+  own: () =>
+    onPage("/", async (page) => {
+      const times = [];
+      for (const source of ["formula", "example"]) {
+        const begun = await page.evaluate(() => ((window.due = window.shown()), performance.now()));
+        await page.locator("#hero").getByLabel("System").selectOption(source);
+        times.push(`${source} ${((await page.evaluate(() => window.due)) - begun).toFixed(0)} ms`);
+      }
+      return times.join(", ");
+    }),
   async size() {
     await onPage("/", () => undefined);
     const bytes = [...new Set(site.requests)].map(

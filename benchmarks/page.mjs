@@ -93,10 +93,14 @@ async function wideViews(system, views) {
       return `${name} ${((performance.now() - begun) / 1000).toFixed(1)} s`;
     };
     const times = [
-      await timed("load", () => page.evaluate(() => document.querySelector("shnn-demo").load("/wide"))),
+      await timed("first figure", () =>
+        page.evaluate(() => document.querySelector("shnn-demo").load("/wide")),
+      ),
     ];
     times.push(
-      await timed("whole orbits", () => page.locator("#hero .main[aria-busy=false]").waitFor({ timeout: 0 })),
+      await timed("corrected, with whole orbits", () =>
+        page.locator("#hero .main[aria-busy=false]").waitFor({ timeout: 0 }),
+      ),
     );
     for (const view of views) {
       const before = await page.locator("#hero .main figcaption").textContent();
@@ -145,6 +149,7 @@ const MEASURES = {
       return times.join(", ");
     }),
   async size() {
+    site.requests.length = 0;
     await onPage("/", () => undefined);
     const bytes = [...new Set(site.requests)].map(
       (path) => gzipSync(readFileSync(join(root, "dist", path))).length,

@@ -39,10 +39,14 @@ function createPicker(
   });
 
   function show(preview: Preview): void {
-    const [all, chosen] = [choices(preview), [preview.roles[role] ?? []].flat().join("; ")];
+    const all = choices(preview);
+    const chosen = [preview.roles[role] ?? []]
+      .flat()
+      .map((choice) => all[Number(choice) - 1] ?? choice)
+      .join("; ");
     const option = (value: string, text: string): HTMLElement => make("option", { value }, text);
     const columns = all.map((choice, index) => option(choice, heading(preview, index)));
-    picker.replaceChildren(option("", none), ...columns, option(TYPED, "A formula, or several…"));
+    picker.replaceChildren(option("", none), ...columns, option(TYPED, "Formula…"));
     picker.value = ["", ...all].includes(chosen) ? chosen : TYPED;
     typed.hidden = picker.value !== TYPED;
     setValue(typed, chosen);

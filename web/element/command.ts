@@ -19,7 +19,7 @@ const FLAGS = [
 /** A file or a link may hold anything, and the command is made to be pasted into a shell. */
 function quoted(text: string): string {
   const inert = text.replace(/["$`\\!\p{Cc}]/gu, (character) => (character === '"' ? "'" : " "));
-  return /^[\w.:,-]+$/.test(inert) ? inert : `"${inert}"`;
+  return /^[\w./:,-]+$/.test(inert) ? inert : `"${inert}"`;
 }
 
 function flag(name: string, ...values: (string | null | undefined)[]): string[] {

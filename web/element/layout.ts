@@ -67,8 +67,17 @@ export class Layout {
       this.clock.element,
       this.#legend.element,
     );
-    const foot = make("div", { class: "foot" }, columns.element, toolbar.element, more.element);
-    this.element = make("div", { class: "demo" }, stage, side, controls.element, foot, this.#palette.element);
+    const foot = make("div", { class: "foot" }, toolbar.element, more.element);
+    this.element = make(
+      "div",
+      { class: "demo" },
+      columns.element,
+      stage,
+      side,
+      controls.element,
+      foot,
+      this.#palette.element,
+    );
     root.adoptedStyleSheets = [styleSheet()];
     root.append(this.element);
     this.#takeDrops(actions);

@@ -79,7 +79,7 @@ export class Engine {
   async #moveTo(channel: Channel, hasWebgpu: boolean): Promise<void> {
     (await this.#channel).close();
     [this.#channel, this.#hasWebgpu] = [Promise.resolve(channel), hasWebgpu];
-    if (this.#isClosed) return channel.close();
+    if (this.#isClosed) channel.close();
     for (const [index, file] of this.#models.entries())
       await attempt(channel, index === 0 ? "open" : "openBeside", file);
     if (!this.#run) return;

@@ -27,7 +27,7 @@ pub struct Preview {
     pub rows: Vec<Vec<String>>,
     /// Whether it is a table of pairs, whose columns need no choice.
     pub is_pairs: bool,
-    /// The user's choices, with the columns that have standard names.
+    /// The user's choices, with the columns that have standard names. Plain columns are numbers.
     pub roles: Roles,
 }
 
@@ -42,8 +42,10 @@ impl Preview {
     /// Reads only the top of a table.
     pub fn new(bytes: &[u8], roles: &Roles) -> Result<Self, DataError> {
         let table = Table::open(bytes, &roles.keys())?;
-        let (is_pairs, roles) =
-            (holds_pairs(&table, roles), roles.completed(&table).unwrap_or_else(|_| roles.clone()));
+        let (is_pairs, roles) = (
+            holds_pairs(&table, roles),
+            roles.completed(&table).unwrap_or_else(|_| roles.clone()).numbered(&table),
+        );
         Ok(Self { rows: table.first_rows(PREVIEW_ROWS), names: table.names, is_pairs, roles })
     }
 }

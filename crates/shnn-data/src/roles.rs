@@ -135,6 +135,16 @@ impl Roles {
         Ok(roles)
     }
 
+    /// The same roles, with each plain column given by its number.
+    pub(crate) fn numbered(mut self, table: &Table) -> Self {
+        for choice in self.t.iter_mut().chain(&mut self.p).chain(&mut self.q).chain(&mut self.trial) {
+            if let Some(column) = Pick::new(table, choice).ok().and_then(|pick| pick.column()) {
+                *choice = (column + 1).to_string();
+            }
+        }
+        self
+    }
+
     fn check(&self, table: &Table) -> Result<(), DataError> {
         let (momenta, positions) = (self.p.len(), self.q.len());
         match (&self.t, positions) {

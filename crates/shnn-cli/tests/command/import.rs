@@ -82,11 +82,12 @@ fn a_checkpoint_of_the_reference_implementation_matches_it_and_can_be_corrected(
     shell.write("theirs.tar", checkpoint);
     shell.ok("import theirs.tar -o m.safetensors");
     assert_values(&shell, "p,q", &rows(&expected["points"]), &expected["H"], &rows(&expected["field"]));
-    // The paper's equation 15, for the true pendulum.
-    let [raw, corrected] =
-        [2, 4].map(|order| table(&shell.ok(&format!("energy m.safetensors --at at.csv --order {order}"))).1);
-    for (raw, corrected) in raw.iter().zip(&corrected) {
-        let term = -0.4 * 0.4 / 24.0 * (raw[1].sin().powi(2) + raw[0].powi(2) * raw[1].cos());
-        assert!((corrected[2] - raw[2] - term).abs() < 0.1 * term.abs(), "{raw:?} {corrected:?} {term}");
+    // The paper's equation 15, with the second derivative along the field as a difference.
+    let energies = |order| table(&shell.ok(&format!("energy m.safetensors --at at.csv --order {order}"))).1;
+    for (raw, corrected) in energies(2).iter().zip(energies(4)) {
+        let moved = |by: f64| format!("{},{}\n", raw[0] + by * raw[3], raw[1] + by * raw[4]);
+        shell.write("at.csv", format!("p,q\n{}{}", moved(1e-3), moved(-1e-3)));
+        let curvature = (energies(2).iter().map(|row| row[2]).sum::<f64>() - 2.0 * raw[2]) / 1e-6;
+        assert!((corrected[2] - raw[2] + 0.4 * 0.4 / 24.0 * curvature).abs() < 1e-6);
     }
 }

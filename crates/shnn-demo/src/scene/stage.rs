@@ -11,7 +11,7 @@ use shnn::figures::{Series, Slice, loss, unexplained};
 use shnn::plot::{Role, Shape};
 use shnn::{Error, Gpu, Learned, Order, Pairs, States};
 use shnn_train::FieldNetwork;
-use std::{sync::Arc, time::Duration};
+use std::{cell::OnceCell, sync::Arc, time::Duration};
 use web_time::Instant;
 
 /// A section's orbits last this many times as long as those that are animated.
@@ -31,13 +31,22 @@ pub(crate) struct Stage {
     methods: Vec<Method>,
     /// How they came about, unless they are from a file.
     origin: Option<(Setup, Pairs)>,
+    usual_start: OnceCell<Vec<f64>>,
+    has_been_shown: bool,
     cast: Cast,
     sweep: Option<Sweep>,
 }
 
 impl Stage {
     pub(crate) fn new(methods: Vec<Method>, origin: Option<(Setup, Pairs)>, earlier: Option<Self>) -> Self {
-        Self { methods, origin, cast: Cast::default(), sweep: earlier.and_then(|earlier| earlier.sweep) }
+        Self {
+            methods,
+            origin,
+            usual_start: OnceCell::new(),
+            has_been_shown: false,
+            cast: Cast::default(),
+            sweep: earlier.and_then(|earlier| earlier.sweep),
+        }
     }
 
     pub(crate) fn add(&mut self, learned: Learned) -> Result<(), Error> {
@@ -72,6 +81,12 @@ impl Stage {
         gpu: Option<&Gpu>,
     ) -> Result<Scene, Error> {
         let deadline = Instant::now() + Duration::from_secs_f64(seconds);
+        // A wide network's correction takes seconds, so the reader first sees it as it is.
+        let is_preview = !std::mem::replace(&mut self.has_been_shown, true)
+            && self.origin.is_none()
+            && is_wide(&self.main().learned);
+        let staging =
+            &Staging { order: if is_preview { Order::Raw } else { staging.order }, ..staging.clone() };
         let members = self.members(staging, gpu).await?;
         self.cast.set(members);
         let (mut scene, learned) = (self.outline(staging), &self.main().learned);
@@ -113,7 +128,10 @@ impl Stage {
             View::ErrorMap => plane::errors(&slice, self.cast.grids(&cut).await),
             View::Misfit => {
                 let misfit = self.main().learned.misfit(Order::Number(scene.order))?;
-                Panel::still(unexplained(&slice, &front.series, &misfit))
+                let mut figures = unexplained(&slice, &front.series, &misfit);
+                figures[0].title =
+                    "The energy of the measured snapshots, and their motion less the learned one".into();
+                Panel::still(figures)
             }
             View::Energy => charts::energy(&*judge, truth.is_some(), &orbits, scene.duration),
             View::Coordinate => charts::coordinate(&slice, &orbits, scene.duration),
@@ -135,6 +153,10 @@ impl Stage {
             }
         };
         scene.legend = self.legend(&main, staging);
+        scene.unfinished |= is_preview;
+        scene.notes.extend(
+            is_preview.then(|| "this is the modified Hamiltonian, while its correction is worked out".into()),
+        );
         scene.panels.push(main);
         scene.panels.extend(staging.with_mechanism.then(|| plane::mechanism(mechanism, &slice, &orbits)));
         Ok(scene)
@@ -176,7 +198,7 @@ impl Stage {
             .start
             .clone()
             .filter(|_| refusal.is_none())
-            .unwrap_or_else(|| start::usual_start(learned));
+            .unwrap_or_else(|| self.usual_start.get_or_init(|| start::usual_start(learned)).clone());
         notes.extend(refusal.map(|error| error.to_string()));
         notes.extend(self.main().order_note(staging.order).filter(|_| self.methods.len() == 1));
         Scene {

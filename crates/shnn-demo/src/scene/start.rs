@@ -20,6 +20,9 @@ pub(super) fn usual_start(learned: &Learned) -> Vec<f64> {
         Some(System::Fput) => {
             [0.0; 6].into_iter().chain((1..=6).map(|mass| 0.4 * (PI * f64::from(mass) / 7.0).sin())).collect()
         }
+        None if learned.truth().is_some() => {
+            learned.typical_start(duration(learned)).unwrap_or_else(|_| region.centre())
+        }
         None => {
             let (mut start, first) = (region.centre(), region.dim() / 2);
             start[first] += 0.5 * region.half_widths()[first];

@@ -171,7 +171,7 @@ fn orbits(
         output_times(duration, (0.1 * learned.usual_step()).clamp(duration / 20_000.0, duration / 200.0))?;
     let start = match &options.start {
         Some(start) => learned.check_start(start).map(|()| start.clone())?,
-        None => typical_start(learned, duration)?,
+        None => learned.typical_start(duration)?,
     };
     let follow = |(series, hamiltonian): &Named| {
         let mut orbits =
@@ -179,24 +179,4 @@ fn orbits(
         Ok((series.clone(), orbits.swap_remove(0)))
     };
     hamiltonians.iter().map(follow).collect()
-}
-
-/// Of some orbits that stay in the region without rotating, the start of one with a high energy.
-fn typical_start(learned: &Learned, duration: f64) -> Result<Vec<f64>, Error> {
-    let (region, raw) = (learned.region(), learned.correction().raw());
-    let mut orbits = learned.staying_orbits(12, &[duration])?;
-    orbits.retain(|orbit| {
-        region.periodic.iter().all(|&angle| region.wrap(angle, orbit.end()[angle]) == orbit.end()[angle])
-    });
-    let mut starts: Vec<_> = orbits
-        .iter()
-        .map(|orbit| orbit.states.slice(0..1))
-        .map(|start| (raw.evaluate(&start).energies[0], start))
-        .collect();
-    starts.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(starts
-        .get(starts.len() * 2 / 3)
-        .map_or_else(|| region.measuring_points(1), |(_, start)| start.clone())
-        .values()
-        .to_vec())
 }

@@ -14,7 +14,8 @@ export const bindgen = join(bindgenRoot, "bin", "wasm-bindgen");
 function installPackages() {
   const changed = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changed("node_modules/.package-lock.json") >= changed("package-lock.json")) return;
-  run("npm", ["ci", "--include=dev"], {
+  // The script `prepare` is this build itself.
+  run("npm", ["ci", "--include=dev", "--ignore-scripts"], {
     shell: process.platform === "win32",
     remedy: "Check the connection to the npm registry.",
   });

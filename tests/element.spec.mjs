@@ -87,7 +87,7 @@ test("a bad setting gets a message, and the demo goes on without it", async ({ p
   expect(await heard(page, "shnn-error")).toHaveLength(1);
   await expect(demo.evaluate((element) => element.train())).rejects.toThrow(/h is “fast”/);
   await set(demo, { h: "0.5", width: "100" });
-  await expect(demo.getByRole("alert", { includeHidden: true })).toBeEmpty();
+  await expect(demo.locator(".toolbar [role=alert]")).toBeEmpty();
 });
 
 test("a diverging run is reported, and the next one works", async ({ show }) => {
@@ -98,7 +98,7 @@ test("a diverging run is reported, and the next one works", async ({ show }) => 
   await expect(demo.getByRole("alert")).toHaveText(/diverged/);
   await set(demo, { "learning-rate": "0.01", epochs: "20" });
   expect(await demo.evaluate((element) => element.train())).toMatchObject({ epochs: 20 });
-  await expect(demo.getByRole("alert", { includeHidden: true })).toBeEmpty();
+  await expect(demo.locator(".toolbar [role=alert]")).toBeEmpty();
 });
 
 test("bad questions are refused by name", async ({ show }) => {

@@ -137,7 +137,7 @@ test.describe("a content security policy", () => {
     expect(page.workers()).toHaveLength(0);
     // A run that would take hours leaves the page its turns, and gives way to the next.
     await set(firstDemo(page), { solver: "adamw", width: "8", epochs: "1000000" });
-    await expect(firstDemo(page).locator(".status")).toHaveText(/Training: epoch \d\d/);
+    await expect(firstDemo(page).locator(".status")).toHaveText(/Training on the CPU: epoch \d\d/);
     await set(firstDemo(page), { epochs: "5" });
     await expect(firstDemo(page).locator(".status")).toHaveText(/5 epochs of adamw/);
   });

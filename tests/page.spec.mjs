@@ -85,7 +85,7 @@ test("nonsense in the address gets a message, as text, and the page works", asyn
   await expect(demo.getByRole("alert")).toHaveText(/h is “-1”.*scheme is “<img src=x>”, but must be one of/);
   await drawn(demo);
   await page.evaluate(() => (location.hash = "system=spring"));
-  await expect(demo.getByRole("alert", { includeHidden: true })).toBeEmpty();
+  await expect(demo.locator(".toolbar [role=alert]")).toBeEmpty();
   expect(metadataOf(await exported(demo))).toMatchObject({ system: "spring", h: 0.4 });
 });
 

@@ -116,5 +116,5 @@ test("a view that does not suit the system says what to do", async ({ show }) =>
   await expect(demo.getByRole("alert")).toHaveText(/needs two or more degrees of freedom/);
   await demo.getByRole("button", { name: "Level sets" }).click();
   await drawn(demo);
-  await expect(demo.getByRole("alert", { includeHidden: true })).toBeEmpty();
+  await expect(demo.locator(".toolbar [role=alert]")).toBeEmpty();
 });

@@ -11,6 +11,8 @@ pub enum DataError {
     TooWide,
     #[error("the array {0}. Save a matrix with a row for each snapshot, with numpy.save")]
     Array(String),
+    #[error("this is an archive, such as .xlsx or .npz. Save the table as CSV, or as .npy")]
+    Archive,
     #[error("this is not UTF-8 text. Save the table as CSV (UTF-8)")]
     NotText,
     #[error("the table has no complete row of numbers. Give it a header and one row for each state")]
@@ -23,7 +25,9 @@ pub enum DataError {
     NoHeader { expected: String },
     #[error("there is no column `{name}`: the header has {found}. The table needs `{expected}`")]
     MissingColumn { name: String, found: String, expected: String },
-    #[error("two columns are called `{name}`. Rename one, or choose it by its number")]
+    #[error(
+        "two columns are called `{name}`. Rename one, or choose it by its number, which goes in quotes in a formula"
+    )]
     DuplicateColumn { name: String },
     #[error(
         "the table has {found} degrees of freedom, and the model has {expected}. Use a table that matches"
@@ -31,7 +35,9 @@ pub enum DataError {
     WrongDimension { found: usize, expected: usize },
     #[error("the table has more than the limit of {} degrees of freedom", shnn_dynamics::MAX_DIM / 2)]
     TooManyCoordinates,
-    #[error("line {line} has {found} cells where the header has {expected}. Check its separators")]
+    #[error(
+        "line {line} has {found} cells where the header has {expected}. Check its separators, and write NaN for a missing number"
+    )]
     CellCount { line: usize, found: usize, expected: usize },
     #[error(
         "line {line}: `{text}` in column `{column}` is not a finite number. Correct it, or leave it empty"
@@ -69,10 +75,14 @@ pub enum DataError {
     #[error("the tables differ in {0}, and one model cannot learn from both. Train on them one at a time")]
     Mismatch(&'static str),
     #[error(
-        "no stretch of the recording has {0} rows in order of time. Check the column of times, \
+        "no stretch of the recording has {least} rows in order of time ({count}). Check the column of times, \
          and choose a column of trials with --trial if several are interleaved"
     )]
-    NoStretch(usize),
+    NoStretch { least: usize, count: String },
+    #[error(
+        "the angle `{0}` is in neither radians nor degrees. Convert it with a formula, such as radians(x) or x/1000"
+    )]
+    AngleUnit(String),
     #[error("the rows are {step} apart, so --h cannot be {given}. Leave it out, or give a multiple of that")]
     FinerThanRows { step: f64, given: f64 },
 }

@@ -62,21 +62,17 @@ impl Reader {
     /// Reads one more table. `h` is the step of a table of pairs that has no column for it.
     pub fn add(&mut self, bytes: &[u8], roles: &Roles, h: Option<f64>) -> Result<(), DataError> {
         let table = Table::open(bytes, &roles.keys())?;
-        let (rows, skipped) =
-            if holds_pairs(&table, roles) {
-                let loaded = pairs_in(&table, h)?;
-                (self.add_pairs(loaded.data)?, loaded.skipped)
-            } else {
-                let rows = roles.completed(&table)?.read(&table)?;
-                if self.files.first().is_some_and(|first| {
-                    (first.degrees, first.values.dim()) != (rows.degrees, rows.values.dim())
-                }) {
-                    return Err(DataError::Mismatch("their coordinates"));
-                }
-                let counts = (rows.times.len(), rows.skipped);
-                self.files.push(rows);
-                counts
-            };
+        let (rows, skipped) = if holds_pairs(&table, roles) {
+            let loaded = pairs_in(&table, h)?;
+            (self.add_pairs(loaded.data)?, loaded.skipped)
+        } else {
+            let rows = roles.completed(&table)?.read(&table)?;
+            self.files.iter().try_for_each(|earlier| earlier.check_alike(&rows))?;
+            self.tally.note(rows.description());
+            let counts = (rows.times.len(), rows.skipped);
+            self.files.push(rows);
+            counts
+        };
         if self.pairs.is_some() && !self.files.is_empty() {
             return Err(DataError::Mismatch("kind: one holds pairs, and one a trajectory"));
         }

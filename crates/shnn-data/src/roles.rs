@@ -2,10 +2,10 @@
 
 use crate::DataError;
 use crate::columns::state_columns;
-use crate::table::{Table, name_key};
+use crate::table::{Table, name_key, unit};
 use serde::{Deserialize, Serialize};
 use shnn_dynamics::formula::{Expression, FormulaError, Scratch, Variable};
-use shnn_dynamics::{MAX_DIM, States};
+use shnn_dynamics::{MAX_DIM, States, coordinate_names};
 
 /// The user's choice of columns. Each is a name in the header, a number from 1, or a formula over
 /// names. A role that is left open goes to the column with its standard name.
@@ -31,8 +31,30 @@ pub(crate) struct Channel {
     pub(crate) name: String,
 }
 
+impl Channel {
+    /// The header's name for it if there is one.
+    pub(crate) fn label(&self) -> &str {
+        if self.name.is_empty() { &self.choice } else { &self.name }
+    }
+
+    /// Whether its unit, or that unit's numerator, is degrees. `None` unless it is that or radians.
+    pub(crate) fn is_in_degrees(&self) -> Option<bool> {
+        let name = self.name.to_lowercase();
+        let has = |units: &[&str]| name.split(|c: char| !c.is_alphabetic()).any(|word| units.contains(&word));
+        let is_degrees = name.contains('°') || has(&["deg", "degree", "degrees"]);
+        (is_degrees || has(&["rad", "radian", "radians"])).then_some(is_degrees)
+    }
+
+    /// Whether both state a unit, and shnn cannot convert the one to the other.
+    fn clashes_with(&self, other: &Self) -> bool {
+        let are_angular = self.is_in_degrees().is_some() && other.is_in_degrees().is_some();
+        !are_angular && unit(&self.name).zip(unit(&other.name)).is_some_and(|(ours, theirs)| ours != theirs)
+    }
+}
+
 /// The complete rows of one file, in its order.
 pub(crate) struct Rows {
+    pub(crate) time: Channel,
     pub(crate) times: Vec<f64>,
     /// Empty if there is no column of trials.
     pub(crate) trials: Vec<f64>,
@@ -41,6 +63,30 @@ pub(crate) struct Rows {
     pub(crate) channels: Vec<Channel>,
     pub(crate) degrees: usize,
     pub(crate) skipped: usize,
+}
+
+impl Rows {
+    /// Refuses rows that cannot train one model with these.
+    pub(crate) fn check_alike(&self, other: &Self) -> Result<(), DataError> {
+        let mut channels = self.channels.iter().zip(&other.channels).chain([(&self.time, &other.time)]);
+        if (self.degrees, self.values.dim()) != (other.degrees, other.values.dim()) {
+            Err(DataError::Mismatch("their coordinates"))
+        } else if channels.any(|(ours, theirs)| ours.clashes_with(theirs)) {
+            Err(DataError::Mismatch("their units"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Which column has which role.
+    pub(crate) fn description(&self) -> String {
+        let names = coordinate_names(2 * self.degrees).split_off(2 * self.degrees - self.channels.len());
+        let roles = names
+            .iter()
+            .zip(&self.channels)
+            .map(|(name, channel)| format!(", {name} is `{}`", channel.label()));
+        format!("the time is `{}`{}", self.time.label(), roles.collect::<String>())
+    }
 }
 
 /// A column, or a formula over several.
@@ -59,7 +105,7 @@ fn choices(table: &Table) -> String {
     if table.has_header() {
         format!("one of {}, or {numbers}", table.listing())
     } else {
-        format!("{numbers}, since there is no header")
+        format!("{numbers}, since no header lines up with the columns")
     }
 }
 
@@ -68,8 +114,11 @@ impl Pick {
         let unknown = || DataError::UnknownColumn { name: choice.into(), choices: choices(table) };
         let plain =
             |column: Option<usize>| Ok(Self { columns: vec![column.ok_or_else(unknown)?], formula: None });
-        if let Ok(number) = choice.parse::<usize>() {
-            return plain(number.checked_sub(1).filter(|index| *index < table.names.len()));
+        let by_number = |text: &str| {
+            Some(text.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < table.names.len()))
+        };
+        if let Some(column) = by_number(choice) {
+            return plain(column);
         }
         let is_name = |name: &String| name.eq_ignore_ascii_case(choice);
         if let Some(name) = table.names.iter().find(|name| is_name(name)).filter(|_| !is_plain_name(choice)) {
@@ -81,7 +130,9 @@ impl Pick {
         let formula = Expression::parse(choice)?;
         let column = |Variable { name, position }: &Variable| {
             let problem = || format!("there is no such column. The header has {}", table.listing());
-            Ok(table.find(name)?.ok_or_else(|| FormulaError::new(choice, *position, problem()))?)
+            Ok(by_number(name)
+                .map_or_else(|| table.find(name), Ok)?
+                .ok_or_else(|| FormulaError::new(choice, *position, problem()))?)
         };
         let columns = formula.variables().iter().map(column).collect::<Result<_, DataError>>()?;
         Ok(Self { columns, formula: Some(formula) })
@@ -116,7 +167,11 @@ impl Roles {
         };
         let mut roles = self.clone();
         if roles.t.is_none() {
-            roles.t = present(&["t".into(), "time".into()])?.into_iter().next();
+            // A capital T beside a column of time is something else.
+            let has_small_t = table.names.iter().any(|name| name.starts_with('t') && name_key(name) == "t");
+            roles.t = present(&if has_small_t { ["t", "time"] } else { ["time", "t"] }.map(String::from))?
+                .into_iter()
+                .next();
         }
         if roles.trial.is_none() {
             roles.trial = present(&["trial".into()])?.pop();
@@ -180,6 +235,7 @@ impl Roles {
             name: picks[index].column().map_or(String::new(), |column| table.names[column].clone()),
         };
         let mut rows = Rows {
+            time: channel(0),
             times: Vec::new(),
             trials: Vec::new(),
             values: States::zeros(width, 0),

@@ -5,7 +5,7 @@ use shnn::plot::Point;
 use std::f64::consts::PI;
 
 /// The nodes across and up. Across there is often a whole turn of an angle.
-const NODES: [usize; 2] = [24, 14];
+const NODES: [usize; 2] = [28, 16];
 
 /// The ends of a rectangle in x, then in y.
 pub(crate) type Extent = [[f64; 2]; 2];

@@ -1,11 +1,11 @@
 //! Models from PyTorch: checkpoints of the paper's reference implementation, and the state dict
 //! of any tanh MLP, pickled or as safetensors. A pickle is only parsed, and nothing in it is run.
 
-mod arguments;
 mod network;
+mod pickle;
 mod tensors;
 
-use arguments::Arguments;
+use pickle::Pickle;
 use shnn_dynamics::{Region, Scheme, System};
 use shnn_model::{Details, Model};
 use std::path::Path;
@@ -89,19 +89,21 @@ fn scheme_of(loss: &str) -> Result<Scheme, ImportError> {
 
 /// Converts the checkpoint at `path`, whose contents are `bytes`.
 pub fn import(path: &Path, bytes: &[u8], given: Facts) -> Result<Model, ImportError> {
-    let tensors = tensors::read(path, bytes)?;
+    let (mut tensors, pickle) = (tensors::read(path, bytes)?, Pickle::of(bytes));
     let is_reference =
         tensors.iter().any(|tensor| tensor.name.starts_with("model.differentiable_model.layer"));
-    let recorded = is_reference.then(|| Arguments::read(bytes)).flatten().unwrap_or_default();
+    tensors.retain(|tensor| !is_reference || tensor.name.starts_with("model."));
+    let recorded = if is_reference { pickle.arguments() } else { Default::default() };
 
     let scheme = agreed("--scheme", recorded.loss_type.as_deref().map(scheme_of).transpose()?, given.scheme)?;
     let inputs = agreed("--inputs", recorded.loss_type.as_ref().map(|_| Inputs::Pq), given.inputs)?;
     let h = agreed("--h", recorded.h, given.h)?;
-    let activations = [recorded.nonlinearity, given.activation];
-    if let Some(other) = activations.iter().flatten().find(|name| !name.eq_ignore_ascii_case("tanh")) {
+    let stated = recorded.nonlinearity.into_iter().chain(given.activation);
+    let activations: Vec<_> = stated.chain(pickle.activations()).collect();
+    if let Some(other) = activations.iter().find(|name| !name.eq_ignore_ascii_case("tanh")) {
         return Err(ImportError::Activation(other.clone()));
     }
-    let has_activation = activations.iter().any(Option::is_some);
+    let has_activation = !activations.is_empty();
     let (Some(scheme), Some(h), true, Some(inputs)) = (scheme, h, has_activation, inputs) else {
         let flags = [
             ("--scheme", scheme.is_some()),
@@ -117,7 +119,7 @@ pub fn import(path: &Path, bytes: &[u8], given: Facts) -> Result<Model, ImportEr
         return Err(ImportError::Step(h));
     }
 
-    let weights = network::assemble(tensors, inputs)?;
+    let weights = network::assemble(tensors, &pickle.weight_keys(), inputs)?;
     // The reference implementation's three systems have our names and regions.
     let system = recorded.name.and_then(|name| name.parse::<System>().ok());
     let known = [System::Spring, System::Pendulum, System::DoublePendulum];

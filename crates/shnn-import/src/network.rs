@@ -8,6 +8,8 @@ use shnn_model::{Architecture, MAX_LAYERS, Precision, Weights};
 /// Words in layers' names that say where they stand, when numbers do not.
 const FIRST: [&str; 4] = ["in", "input", "inp", "first"];
 const LAST: [&str; 6] = ["out", "output", "head", "final", "last", "readout"];
+/// Parts of the keys under which a training loop saves its own state.
+const BOOKKEEPING: [&str; 7] = ["opt", "sched", "loss", "history", "epoch", "step", "rng"];
 
 fn refused(problem: String) -> ImportError {
     ImportError::NotAnMlp(problem)
@@ -19,8 +21,17 @@ fn split(name: &str) -> (String, Vec<u64>) {
     (name.replace(|c: char| c.is_ascii_digit(), ""), numbers.collect())
 }
 
-/// Neither kind of file keeps the order of its tensors, so names and shapes must give it.
-fn in_order<'a, 'b>(matrices: Vec<&'a Tensor<'b>>) -> Result<Vec<&'a Tensor<'b>>, ImportError> {
+fn check_joins(matrices: &[&Tensor]) -> Result<(), ImportError> {
+    match matrices.windows(2).find(|pair| pair[1].shape[1] != pair[0].shape[0]) {
+        Some([before, after]) => Err(refused(format!(
+            "has more than one network, or layers that do not join: `{}` is {:?} and `{}` is {:?}",
+            before.name, before.shape, after.name, after.shape
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn by_names<'a, 'b>(matrices: &[&'a Tensor<'b>]) -> Result<Vec<&'a Tensor<'b>>, ImportError> {
     let stands = |tensor: &Tensor| {
         let has = |words: &[&str]| {
             tensor.name.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word))
@@ -29,41 +40,62 @@ fn in_order<'a, 'b>(matrices: Vec<&'a Tensor<'b>>) -> Result<Vec<&'a Tensor<'b>>
             matrices.iter().any(|other| other.name != tensor.name && other.shape[0] == tensor.shape[1]);
         if tensor.shape[0] == 1 || has(&LAST) { 2 } else { u8::from(is_fed && !has(&FIRST)) }
     };
-    let mut keys: Vec<_> =
-        matrices.iter().map(|tensor| (stands(tensor), split(&tensor.name), *tensor)).collect();
-    keys.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
-    for ((stand, (stem, _), before), (next_stand, (next_stem, _), after)) in
-        keys.iter().zip(keys.iter().skip(1))
-    {
-        let (first, second) = (&before.name, &after.name);
-        if after.shape[1] != before.shape[0] {
-            return Err(refused(format!(
-                "has layers that do not join: `{first}` is {:?} and `{second}` is {:?}",
-                before.shape, after.shape
-            )));
-        }
-        if stand == next_stand && stem != next_stem {
-            return Err(refused(format!(
-                "does not show whether `{first}` or `{second}` comes first. Number the layers"
-            )));
-        }
+    let mut keyed: Vec<_> =
+        matrices.iter().map(|tensor| ((stands(tensor), split(&tensor.name)), *tensor)).collect();
+    keyed.sort_by(|a, b| a.0.cmp(&b.0));
+    let (keys, ordered): (Vec<_>, Vec<_>) = keyed.into_iter().unzip();
+    check_joins(&ordered)?;
+    match keys.windows(2).position(|pair| pair[0].0 == pair[1].0 && pair[0].1.0 != pair[1].1.0) {
+        Some(index) => Err(refused(format!(
+            "does not show whether `{}` or `{}` comes first. Give the layers one name with a number, or save it with torch.save",
+            ordered[index].name,
+            ordered[index + 1].name
+        ))),
+        None => Ok(ordered),
     }
-    Ok(keys.into_iter().map(|(.., tensor)| tensor).collect())
 }
 
-pub(crate) fn assemble(mut tensors: Vec<Tensor>, inputs: Inputs) -> Result<Weights, ImportError> {
-    // What is saved beside the network, such as an optimiser's state, is under another top key.
-    let top = |tensor: &Tensor| tensor.name.split('.').next().unwrap_or_default().to_owned();
-    let is_weight = |tensor: &Tensor| tensor.name.ends_with("weight");
-    let tops: Vec<_> = tensors.iter().filter(|tensor| is_weight(tensor)).map(top).collect();
-    let is_wrapped = tops.iter().all(|key| *key == tops[0]);
-    tensors.retain(|tensor| !is_wrapped || tops.contains(&top(tensor)));
+/// In the order of their names or, where that fails, of `saved_keys`. A safetensors file keeps no order.
+fn in_order<'a, 'b>(
+    mut matrices: Vec<&'a Tensor<'b>>,
+    saved_keys: &[&str],
+) -> Result<Vec<&'a Tensor<'b>>, ImportError> {
+    let place = |tensor: &Tensor| {
+        let names = |key: &&str| {
+            tensor.name.strip_suffix(*key).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+        };
+        saved_keys.iter().position(names)
+    };
+    by_names(&matrices).or_else(|error| {
+        matrices.sort_by_key(|tensor| place(tensor));
+        if matrices.iter().all(|tensor| place(tensor).is_some()) {
+            check_joins(&matrices).map(|()| matrices)
+        } else {
+            Err(error)
+        }
+    })
+}
 
-    if tops.len() > MAX_LAYERS + 1 {
+pub(crate) fn assemble(
+    mut tensors: Vec<Tensor>,
+    saved_keys: &[&str],
+    inputs: Inputs,
+) -> Result<Weights, ImportError> {
+    let is_weight = |tensor: &Tensor| tensor.name.ends_with("weight");
+    // Any other tensor may be a part of H, such as a scale of its inputs, and must not be lost.
+    let is_bookkeeping = |tensor: &Tensor| {
+        let top = tensor.name.split('.').next().unwrap_or_default().to_lowercase();
+        !is_weight(tensor)
+            && !tensor.name.ends_with("bias")
+            && BOOKKEEPING.iter().any(|word| top.contains(word))
+    };
+    tensors.retain(|tensor| !is_bookkeeping(tensor));
+    let matrices: Vec<_> =
+        tensors.iter().filter(|tensor| is_weight(tensor) && tensor.shape.len() == 2).collect();
+    if matrices.len() > MAX_LAYERS + 1 {
         return Err(ImportError::Limit(format!("a network may have {MAX_LAYERS} layers")));
     }
-    let matrices =
-        in_order(tensors.iter().filter(|tensor| is_weight(tensor) && tensor.shape.len() == 2).collect())?;
+    let matrices = in_order(matrices, saved_keys)?;
     let bias_name = |matrix: &Tensor| format!("{}bias", matrix.name.trim_end_matches("weight"));
     let belongs = |tensor: &&Tensor| {
         matrices.iter().any(|matrix| matrix.name == tensor.name || bias_name(matrix) == tensor.name)

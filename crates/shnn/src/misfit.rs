@@ -11,6 +11,8 @@ const SIGNIFICANT: f64 = 5.0;
 const LEAST_DRIFT: f64 = 2e-4;
 /// The least pattern in the residuals that is reported, as a share of the field.
 const LEAST_PATTERN: f64 = 0.015;
+/// Noise in the snapshots themselves leaves a faint pattern too, of less than this share of its square.
+const LEAST_AGREEMENT: f64 = 0.3;
 /// Friction that takes a share of the energy in a radian leaves a pattern of less than this times that.
 const FRICTION_PATTERN: f64 = 2.0;
 
@@ -96,7 +98,8 @@ impl Learned {
         let agreement = |row: usize| {
             let (trial, time) = kept.moments[row];
             let is_apart = |other: &usize| {
-                kept.moments[*other].0 != trial || (kept.moments[*other].1 - time).abs() > 3.0 * model.h
+                kept.moments[*other].0 != trial
+                    || (kept.moments[*other].1 - time).abs() > 3.0 * model.h.max(rate.recip())
             };
             let distance = |other: usize| {
                 let square = |index: usize| {
@@ -112,8 +115,11 @@ impl Learned {
         };
         let least =
             LEAST_PATTERN.max(FRICTION_PATTERN * drift.map_or(0.0, |drift| drift.abs() / (energy * rate)));
+        let square_residual = mean(residuals.rows().map(|residual| dot(residual, residual))) / square_speed;
         let agreements: Vec<_> = (0..points.len().min(MOST_COMPARED)).filter_map(agreement).collect();
-        let pattern = significant_mean(&agreements).map(f64::sqrt).filter(|share| *share > least);
+        let pattern = significant_mean(&agreements)
+            .map(f64::sqrt)
+            .filter(|share| *share > least && share * share > LEAST_AGREEMENT * square_residual);
         Ok(Misfit { energies, points, residuals, drift, pattern, energy })
     }
 }

@@ -92,10 +92,16 @@ impl Report {
     }
 }
 
+/// The truncation error, if it is too large to trust the correction.
+pub(crate) fn doubtful_truncation(learned: &Learned, is_exact_fit: bool) -> Option<f64> {
+    let choice = learned.order_choice();
+    choice
+        .truncation_error()
+        .filter(|error| *error > DOUBTFUL_CORRECTION[usize::from(is_exact_fit)] * choice.sizes[0])
+}
+
 fn poor_fit(learned: &Learned, unexplained: f64) -> Option<String> {
-    let (model, choice) = (learned.model(), learned.order_choice());
-    let truncation = choice.truncation_error().unwrap_or(0.0);
-    let doubt = if unexplained > INEXACT_FIT { DOUBTFUL_CORRECTION[0] } else { DOUBTFUL_CORRECTION[1] };
+    let model = learned.model();
     if unexplained > POOR_FIT {
         let remedy = match model.scheme {
             Some(scheme) if !scheme.is_symplectic() => {
@@ -108,7 +114,7 @@ fn poor_fit(learned: &Learned, unexplained: f64) -> Option<String> {
             100.0 * unexplained.sqrt()
         ))
     } else {
-        (truncation > doubt * choice.sizes[0]).then(|| {
+        doubtful_truncation(learned, unexplained <= INEXACT_FIT).map(|truncation| {
             format!("the fit is poor: at h = {} the correction leaves an error in H of {truncation:.1e} or more. A smaller h is needed", model.h)
         })
     }

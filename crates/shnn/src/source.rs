@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 /// The step for a Hamiltonian that has no default of its own, and then shorter ones.
 const DEFAULT_STEPS: [f64; 3] = [0.2, 0.1, 0.05];
-/// A default step moves the usual state by less than this share of the region's half-widths.
-const DEFAULT_MOVE: f64 = 0.3;
+/// A default step moves nearly every state by less than this share of the region's half-widths.
+const DEFAULT_MOVE: f64 = 0.65;
 /// No scheme learns anything from longer steps of a simulation, and they would take long to make.
 const LONGEST_SIMULATED_H: f64 = 100.0;
 /// Half of each side of a formula's region, unless the user gives one or it is an angle.
@@ -69,13 +69,15 @@ fn is_periodic(hamiltonian: &dyn Hamiltonian, region: &Region, angle: usize) -> 
 }
 
 fn default_h(hamiltonian: &dyn Hamiltonian, region: &Region) -> f64 {
-    let (fields, half_widths) =
-        (hamiltonian.evaluate(&region.measuring_points(PROBES)).fields, region.half_widths());
+    let (fields, half_widths) = (
+        hamiltonian.evaluate(&region.sample(10 * PROBES, &mut Stream::Measurement.rng(0))).fields,
+        region.half_widths(),
+    );
     let speed =
         |field: &[f64]| field.iter().zip(&half_widths).map(|(f, half)| f.abs() / half).fold(0.0, f64::max);
-    let usual = quantile(fields.rows().map(speed), 0.5);
+    let fast = quantile(fields.rows().map(speed), 0.99);
     let steps = (0..25).flat_map(|decade| DEFAULT_STEPS.map(|step| step / 10f64.powi(decade)));
-    steps.into_iter().find(|step| step * usual <= DEFAULT_MOVE).unwrap_or(DEFAULT_STEPS[0])
+    steps.into_iter().find(|step| step * fast <= DEFAULT_MOVE).unwrap_or(DEFAULT_STEPS[0])
 }
 
 impl Source {

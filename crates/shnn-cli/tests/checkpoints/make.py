@@ -45,3 +45,7 @@ def save_like_the_reference(name: str, nonlinearity: str) -> None:
 save_like_the_reference("reference.tar", "tanh")
 save_like_the_reference("relu.tar", "relu")
 torch.save(torch.nn.Sequential(torch.nn.Linear(2, 3), torch.nn.LayerNorm(3), torch.nn.Linear(3, 1)).state_dict(), "normed.pt")
+torch.save({"mean": torch.ones(4), **{f"net.{name}": tensor for name, tensor in state.items()}}, "scaled.pt")
+torch.save(torch.nn.Sequential(torch.nn.Linear(2, 3), torch.nn.ReLU(), torch.nn.Linear(3, 1)), "whole-relu.pt")
+# Only the order of saving says that `encoder` comes before `decoder`.
+torch.save({f"{'encoder' if index < 6 else 'decoder'}.{name}": tensor for index, (name, tensor) in enumerate(state.items())}, "halves.pt")

@@ -38,6 +38,7 @@ fn each_kind_of_file_gives_the_values_of_pytorch() {
         (format!("plain.pt {FACTS} pq"), "p1,p2,q1,q2", [0, 2]),
         (format!("plain.safetensors {FACTS} qp"), "q1,q2,p1,p2", [2, 0]),
         (format!("wrapped.pt {FACTS} pq --region -3:3"), "p1,p2,q1,q2", [0, 2]),
+        (format!("halves.pt {FACTS} pq"), "p1,p2,q1,q2", [0, 2]),
         ("reference.tar".into(), "p1,p2,q1,q2", [0, 2]),
     ] {
         shell.ok(&format!("import {line} -o m.safetensors"));
@@ -65,6 +66,8 @@ fn what_cannot_be_imported_is_refused_by_name() {
         ("relu.tar --activation tanh".into(), "`relu`"),
         ("reference.tar --h 0.5".into(), "records --h 0.25"),
         (format!("normed.pt {FACTS} pq"), "no part of a linear layer"),
+        (format!("scaled.pt {FACTS} pq"), "has `mean`"),
+        (format!("whole-relu.pt {FACTS} pq"), "`ReLU`"),
         (format!("cut.pt {FACTS} pq"), "no readable PyTorch checkpoint"),
         (format!("expected.json {FACTS} pq"), "no readable PyTorch checkpoint"),
     ] {

@@ -63,7 +63,8 @@ impl Grid {
 pub(super) fn set(stretch: &mut Stretch, tally: &mut Tally) -> bool {
     let (grid, origin) = (Grid::best(&stretch.times, stretch.step), stretch.times[0]);
     let stamps: Vec<_> = stretch.times.iter().map(|stamp| stamp - origin).collect();
-    let (are_distinct, scatter) = (stamps.is_sorted_by(|a, b| a < b), grid.scatter / grid.step);
+    let (are_distinct, scatter) =
+        (stamps.is_sorted_by(|a, b| a < b), grid.scatter / grid.step.max(stretch.step));
     let on_grid = stretch.roughness(&grid.times);
     let on_stamps = if are_distinct && scatter > EXACT { stretch.roughness(&stamps) } else { f64::INFINITY };
     // Too few rows to judge by are taken at their word.
@@ -79,5 +80,7 @@ pub(super) fn set(stretch: &mut Stretch, tally: &mut Tally) -> bool {
     } else if stretch.is_regular && scatter > 1e-3 {
         tally.note("the time stamps are rounded or jitter, and were put on a regular clock".into());
     }
-    stretch.is_regular || are_distinct
+    let is_timed = stretch.is_regular || are_distinct;
+    tally.leave_out("with repeated stamps that fit no clock", if is_timed { 0 } else { stretch.times.len() });
+    is_timed
 }

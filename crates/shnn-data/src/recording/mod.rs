@@ -2,6 +2,7 @@
 
 mod angles;
 mod clock;
+mod faults;
 mod local_fit;
 mod pairing;
 mod stretch;
@@ -46,27 +47,30 @@ impl Recording {
         let (mut cut, mut trials) = (Vec::new(), 0);
         for rows in files {
             let stretches = stretch::cut(&rows, least_rows, &mut trials, &mut tally);
-            angles.extend(angles::wrapping(&stretches, degrees));
+            angles.extend(angles::evident(&stretches, &rows.channels, degrees));
             cut.push((stretches, rows.channels));
         }
         let angles: Vec<_> = (0..degrees).filter(|angle| angles.contains(angle)).collect();
         let mut stretches = Vec::new();
         for (mut parts, channels) in cut {
-            angles::normalise(&mut parts, &channels, degrees, &angles, &mut tally);
+            angles::normalise(&mut parts, &channels, degrees, &angles, &mut tally)?;
             stretches.append(&mut parts);
         }
 
-        stretches.retain_mut(|stretch| {
-            let is_timed = clock::set(stretch, &mut tally);
-            if is_timed {
-                stretch.drop_glitches(&mut tally);
-            }
-            let is_kept = is_timed && stretch.times.len() >= least_rows;
-            tally.leave_out(stretch::TOO_SHORT, if is_kept { 0 } else { stretch.times.len() });
-            is_kept
-        });
+        stretches.retain_mut(|stretch| clock::set(stretch, &mut tally));
+        let mut jumps = 0;
+        for stretch in std::mem::take(&mut stretches) {
+            // After a jump the energy is another, as in a new trial.
+            let parts = faults::sound_parts(stretch, degrees, &mut tally);
+            let count = parts.len();
+            stretches.extend(
+                (jumps..).zip(parts).map(|(jumps, part)| Stretch { trial: part.trial + jumps, ..part }),
+            );
+            jumps += count.saturating_sub(1);
+        }
+        stretches.retain(|stretch| stretch::is_long_enough(stretch.times.len(), least_rows, &mut tally));
         if stretches.is_empty() {
-            return Err(DataError::NoStretch(least_rows));
+            return Err(DataError::NoStretch { least: least_rows, count: tally.lines().swap_remove(0) });
         }
         if !has_momenta {
             velocity::estimate(&mut stretches, &mut tally);

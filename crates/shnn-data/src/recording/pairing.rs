@@ -17,6 +17,8 @@ const BLOCK_ROWS: usize = 60;
 const STENCIL: usize = 8;
 /// Lower than the stencil allows, which keeps noise from growing where rows crowd together.
 const DEGREE: usize = 5;
+/// A step this many times h is another rate. Less is the scatter of estimates from jittering stamps.
+const LONGER: f64 = 1.05;
 /// Rows rougher than this are too far apart to interpolate.
 const ROUGHEST: f64 = 0.2;
 /// The widest spacing moves a coordinate by this much, in mean square over its variance: about a
@@ -122,7 +124,7 @@ impl Recording {
         let (mut is_used, mut first, mut fit) = (vec![false; rows], 0, LocalFit::new(DEGREE));
         for stretch in &self.stretches {
             let len = stretch.times.len();
-            if stretch.step > (1.0 + SAME_STEP) * h && stretch.is_regular {
+            if stretch.step > LONGER * h && stretch.is_regular {
                 spaced.tally.leave_out("with a longer step than the rest", len);
                 is_used[first..first + len].fill(true);
             } else {

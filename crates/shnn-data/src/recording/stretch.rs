@@ -8,14 +8,14 @@ use shnn_dynamics::statistics::{mean, quantile};
 
 /// A pause of more usual steps than this ends a stretch. Shorter ones are dropped frames.
 const LONGEST_PAUSE: f64 = 10.5;
-/// A row is a glitch if it is this many times further from its neighbours' curve than is usual,
-/// and by more than this share of the motion's size.
-const GLITCH: (f64, f64) = (20.0, 0.1);
 /// The rows either side from which a row is predicted, by a cubic.
-const REACH: usize = 2;
+pub(super) const REACH: usize = 2;
 const JUDGED_ROWS: usize = 1000;
 
-pub(super) const TOO_SHORT: &str = "in stretches too short to use";
+pub(super) fn is_long_enough(rows: usize, least_rows: usize, tally: &mut Tally) -> bool {
+    tally.leave_out("in stretches too short to use", if rows < least_rows { rows } else { 0 });
+    rows >= least_rows
+}
 
 /// Rows of one trial with no long pause between them.
 #[derive(Debug, Clone)]
@@ -53,8 +53,7 @@ pub(super) fn cut(rows: &Rows, least_rows: usize, trials: &mut usize, tally: &mu
         for run in kept.chunk_by(|&a, &b| gap(&[a, b]) >= 0.0) {
             let step = quantile(run.windows(2).map(gap).filter(|gap| *gap > 0.0), 0.5);
             for part in run.chunk_by(|&a, &b| gap(&[a, b]) <= LONGEST_PAUSE * step) {
-                if part.len() < least_rows {
-                    tally.leave_out(TOO_SHORT, part.len());
+                if !is_long_enough(part.len(), least_rows, tally) {
                     continue;
                 }
                 let (times, states) = (
@@ -86,16 +85,10 @@ impl Stretch {
         mean(rows.map(|row| fit.surprise(times, &self.states, &spreads, row, REACH)))
     }
 
-    /// Removes rows such as a tracker gives when it loses its mark, with their neighbours.
-    pub(super) fn drop_glitches(&mut self, tally: &mut Tally) {
-        let (spreads, mut fit, len) = (self.states.spreads(), LocalFit::new(3), self.times.len());
-        let surprise = |row| fit.surprise(&self.times, &self.states, &spreads, row, REACH);
-        let surprises: Vec<_> = inner_rows(len, REACH, len).map(surprise).collect();
-        let limit = (GLITCH.0 * quantile(surprises.iter().copied(), 0.5)).max(GLITCH.1);
-        let is_glitch = |row: usize| surprises.get(row.wrapping_sub(REACH)).is_some_and(|size| *size > limit);
-        let kept: Vec<_> = (0..len).filter(|&row| !is_glitch(row)).collect();
-        tally.leave_out("far off the curve of their neighbours", len - kept.len());
-        self.times = kept.iter().map(|&row| self.times[row]).collect();
-        self.states = self.states.select(kept);
+    /// A stretch of some of these rows.
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        let (times, states) =
+            (rows.iter().map(|&row| self.times[row]).collect(), self.states.select(rows.iter().copied()));
+        Self { times, states, ..*self }
     }
 }

@@ -7,21 +7,44 @@ use shnn_dynamics::States;
 use shnn_dynamics::statistics::mean;
 
 const DEGREE: usize = 6;
-/// The rows either side that are tried as the window.
-const REACHES: [usize; 14] = [4, 5, 7, 10, 14, 20, 28, 40, 56, 80, 113, 160, 226, 320];
-pub(super) const LEAST_ROWS: usize = 2 * REACHES[0] + 2;
+/// The fewest rows either side in a window.
+const LEAST_REACH: usize = 4;
+pub(super) const LEAST_ROWS: usize = 2 * LEAST_REACH + 2;
 const JUDGED_ROWS: usize = 400;
 /// All rows times the reach stay below this, which bounds the time.
-const MOST_WORK: usize = 100_000_000;
+const MOST_WORK: usize = 400_000_000;
+/// With more than this share of rows equal to the last, the positions are a staircase.
+const STAIRCASE: f64 = 0.02;
+/// How far a window reaches, as a mean square move over the variance. The errors of a coarse
+/// encoder or a slow sensor last for many rows, and a narrower window would predict them well and
+/// differentiate them badly. One wider than a quarter of a period each way would distort the motion.
+const MOVES: [f64; 2] = [0.15, 1.7];
 
 /// The window that best predicts rows that are left out of it.
 fn best_reach(stretch: &Stretch, most: usize) -> usize {
-    let (len, spreads, mut fit) = (stretch.times.len(), stretch.states.spreads(), LocalFit::new(DEGREE));
-    let mut best = REACHES[0];
-    for reach in REACHES.into_iter().skip(1).take_while(|reach| *reach <= most.min(len / 8)) {
-        let rows = inner_rows(len, reach, JUDGED_ROWS);
+    let (states, spreads, mut fit) = (&stretch.states, stretch.states.spreads(), LocalFit::new(DEGREE));
+    let moves = |lag: usize, column: usize| {
+        inner_rows(states.len(), lag, 5 * JUDGED_ROWS)
+            .map(move |row| states.row(row + lag)[column] - states.row(row)[column])
+    };
+    let reaches_within = |limit: f64| {
+        let is_short = |lag: usize, column: usize| {
+            mean(moves(lag, column).map(|change| (change / spreads[column]).powi(2))) < limit
+        };
+        let wider = std::iter::successors(Some(LEAST_REACH + 1), |reach| Some(reach + reach / 3));
+        let fits = |reach: &usize| {
+            *reach <= most.min(states.len() / 8) && (0..states.dim()).all(|column| is_short(*reach, column))
+        };
+        wider.take_while(fits).collect::<Vec<_>>()
+    };
+    let is_staircase = (0..states.dim())
+        .any(|column| mean(moves(1, column).map(|change| f64::from(change == 0.0))) > STAIRCASE);
+    let least = reaches_within(MOVES[0]).pop().filter(|_| is_staircase).unwrap_or(LEAST_REACH);
+    let mut best = least;
+    for reach in reaches_within(MOVES[1]).into_iter().filter(|reach| *reach > least) {
+        let rows = inner_rows(states.len(), reach, JUDGED_ROWS);
         let [old, new] = [best, reach].map(|reach| {
-            mean(rows.clone().map(|row| fit.surprise(&stretch.times, &stretch.states, &spreads, row, reach)))
+            mean(rows.clone().map(|row| fit.surprise(&stretch.times, states, &spreads, row, reach)))
         });
         // A derivative gains more from a wider window than a value does, so a tie goes to it.
         if new > 1.03 * old {

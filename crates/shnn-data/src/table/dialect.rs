@@ -9,7 +9,7 @@ const SEPARATORS: [char; 5] = ['\t', ';', ',', '|', ' '];
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Cell {
     Number(f64),
-    /// Empty, or NaN as any common program spells it.
+    /// Empty, or NaN.
     Missing,
     Text,
 }
@@ -25,7 +25,7 @@ impl Cell {
         match plain.parse::<f64>() {
             Ok(value) if value.is_finite() => Self::Number(value),
             Ok(value) if value.is_nan() => Self::Missing,
-            _ if ["", "NA", "#N/A"].contains(&text) => Self::Missing,
+            _ if text.is_empty() => Self::Missing,
             _ => Self::Text,
         }
     }
@@ -60,6 +60,21 @@ impl Splitter {
         SEPARATORS.into_iter().rev().map(Self::new).max_by_key(score).unwrap_or_else(|| Self::new(','))
     }
 
+    pub(crate) fn is_by_spaces(&self) -> bool {
+        self.separator == ' '
+    }
+
+    /// The fewest cells in a row of `width` that is whole, given that the first `needed` are used.
+    pub(crate) fn fewest_cells(&self, width: usize, needed: usize) -> usize {
+        match self.separator {
+            // Between spaces, nothing shows which cell is missing.
+            ' ' => width,
+            // Programs trim the tab before an empty last cell.
+            '\t' => needed.min(width - 1),
+            _ => needed,
+        }
+    }
+
     /// The trimmed, unquoted cells of `line`.
     pub(crate) fn cells<'a>(&self, line: &'a str) -> Vec<Cow<'a, str>> {
         let unquoted = |cell: &'a str| Cow::Borrowed(cell.trim().trim_matches('"').trim());
@@ -87,4 +102,10 @@ pub(crate) fn numeric_share(cells: &[Cow<str>]) -> f64 {
 pub(crate) fn name_key(name: &str) -> String {
     let without_unit = name.split(['(', '[', '/']).next().unwrap_or(name);
     without_unit.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The unit in a column's name, in lower case, if it has one.
+pub(crate) fn unit(name: &str) -> Option<String> {
+    let unit = name.split_once(['(', '[', '/'])?.1.trim().trim_end_matches([')', ']']);
+    Some(unit.trim().to_lowercase()).filter(|unit| !unit.is_empty())
 }

@@ -4,7 +4,7 @@ mod dialect;
 mod npy;
 mod text;
 
-pub(crate) use dialect::name_key;
+pub(crate) use dialect::{name_key, unit};
 
 use crate::DataError;
 use std::borrow::Cow;
@@ -66,6 +66,9 @@ impl<'a> Table<'a> {
     pub(crate) fn open(bytes: &'a [u8], wanted: &[String]) -> Result<Self, DataError> {
         if bytes.len() > MAX_TABLE_BYTES {
             return Err(DataError::TooLarge);
+        }
+        if bytes.starts_with(b"PK\x03\x04") {
+            return Err(DataError::Archive);
         }
         let (names, body) = if bytes.starts_with(npy::MAGIC) {
             npy::Array::open(bytes).map(|(names, array)| (names, Body::Array(array)))?

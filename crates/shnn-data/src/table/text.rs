@@ -63,14 +63,22 @@ impl Layout {
             .iter()
             .partition(|(_, line)| !is_comment(line) && numeric_share(&splitter.cells(line)) >= 0.5);
         let first_row = rows.first().map_or(usize::MAX, |(number, _)| *number);
-        let width = rows.last().map_or(0, |(_, line)| splitter.cells(line).len());
+        let width =
+            rows.iter().rev().take(3).map(|(_, line)| splitter.cells(line).len()).max().unwrap_or(usize::MAX);
         let known = |names: &[String]| names.iter().filter(|name| is_known(&name_key(name))).count();
         let header = (others.iter())
             .map(|&(number, line)| (number, is_comment(line), header_cells(line, &splitter)))
             .filter(|(number, is_comment, names)| *number < first_row || (!is_comment && known(names) > 0))
             // Of equal scores, `max_by_key` returns the last; a header repeated below must lose.
             .rev()
-            .max_by_key(|(_, is_comment, names)| (known(names), filled(names).min(width), !is_comment));
+            .max_by_key(|(_, is_comment, names)| {
+                (
+                    known(names) > 0 && names.len() <= width,
+                    known(names),
+                    filled(names).min(width),
+                    !is_comment,
+                )
+            });
         let (last_header_line, _, mut names) = header.unwrap_or_default();
         let mut layout = Self { splitter, last_header_line };
 
@@ -86,9 +94,19 @@ impl Layout {
             }
             (layout.last_header_line, below) = (*line, rest);
         }
-        let usual_width = below.iter().take(3).map(|(_, cells)| cells.len()).min().unwrap_or(0);
+        let usual_width = below
+            .iter()
+            .skip(usize::from(below.len() > 3))
+            .take(3)
+            .map(|(_, cells)| cells.len())
+            .min()
+            .unwrap_or(0);
         if usual_width > MAX_COLUMNS {
             return Err(DataError::TooWide);
+        }
+        // A title, or names with spaces in them where spaces also part the columns.
+        if (known(&names) == 0 || layout.splitter.is_by_spaces()) && filled(&names) > width {
+            names.clear();
         }
         if usual_width > names.len() && (known(&names) == 0 || !has_shifted_columns(below, names.len())) {
             names.resize(usual_width, String::new());
@@ -124,12 +142,13 @@ impl Layout {
     ) -> Result<Numbers, DataError> {
         let (mut numbers, mut row) = (Numbers::default(), vec![0.0; columns.len()]);
         let (mut has_points, mut has_commas, mut known_labels) = (false, false, BTreeMap::new());
+        let fewest = self.splitter.fewest_cells(names.len(), columns.iter().max().map_or(0, |last| last + 1));
         for (line, cells) in self.rows(text, names) {
-            if filled(&cells) > names.len() || columns.iter().any(|&column| column >= cells.len()) {
+            if filled(&cells) > names.len() || cells.len() < fewest {
                 return Err(DataError::CellCount { line, found: filled(&cells), expected: names.len() });
             }
             for (value, &column) in row.iter_mut().zip(columns) {
-                let text = &*cells[column];
+                let text = cells.get(column).map_or("", |cell| cell);
                 *value = match Cell::parse(text) {
                     Cell::Missing => f64::NAN,
                     _ if labels == Some(column) => {
@@ -175,6 +194,9 @@ fn header_cells(line: &str, splitter: &Splitter) -> Vec<String> {
     if is_comment(line) && (cells.len() == 1 || cells.iter().any(|cell| cell.contains(','))) {
         cells =
             bare.split([',', ';', ' ', '\t', '\r']).filter(|cell| !cell.is_empty()).map(Into::into).collect();
+    }
+    if is_comment(line) && cells.first().is_some_and(|label| label.ends_with(':')) {
+        cells.remove(0);
     }
     let mut names: Vec<String> = Vec::new();
     for cell in cells {

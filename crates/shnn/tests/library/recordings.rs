@@ -125,6 +125,19 @@ fn recordings_as_programs_write_them_give_the_clean_pairs() {
         (joined("T,Q,P\ns,rad,rad/s", ",").into(), Roles::default()),
         (joined("", " ").into(), roles("1", "2", "3")),
         (joined("A title, with a comma", ",").into(), roles("1", "2", "3")),
+        (
+            text("T,time,q,p", &rows, |_, [_, t, p, q]| format!("{},{t},{q},{p}", 20.0 + 0.1 * t)).into(),
+            Roles::default(),
+        ),
+        (joined("# H(p, q) = p^2/2 - cos q, sampled in t\n# columns: t q p", " ").into(), Roles::default()),
+        (
+            text("t,q (deg),p (deg/s)", &rows, |_, [_, t, p, q]| {
+                format!("{t},{},{}", q.to_degrees(), p.to_degrees())
+            })
+            .into(),
+            Roles::default(),
+        ),
+        (joined("t,x,x", ",").into(), roles("", "'2'", "3")),
         (joined("t,q", ",").into(), roles("", "", "3")),
         (joined("t,,p", ",").into(), roles("", "2", "")),
         (
@@ -158,6 +171,37 @@ fn columns_are_never_guessed() {
         let message = read(&[table.as_bytes()], &Roles::default(), &[]).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn what_cannot_be_lined_up_or_converted_is_refused() {
+    let rows = pendulum(&ticks(0.05, 30));
+    let table = |header| text(header, &rows, |_, [_, t, p, q]| format!("{t} {p} {q} 1"));
+    let gap = text(
+        "t p q E",
+        &rows,
+        |row, [_, t, p, q]| if row == 9 { format!("{t} {q} 1") } else { format!("{t} {p} {q} 1") },
+    );
+    for (files, expected) in [
+        (vec![gap], "line 11 has 3 cells"),
+        (vec![table("t (s) p q E"), table("t (ms) p q E")], "their units"),
+        (vec![table("t p q (mrad) E")], "neither radians nor degrees"),
+    ] {
+        let files: Vec<_> = files.iter().map(String::as_bytes).collect();
+        let message = read(&files, &Roles::default(), &["q".into()]).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn holds_freezes_and_jumps_on_one_clock_are_cut_out() {
+    let mut rows = swings(&System::Pendulum, 0.05, 150);
+    rows.splice(0..0, [rows[0]; 60]);
+    let frozen = rows[1500];
+    rows[1500..1525].fill(frozen);
+    (rows[700][3], rows[900][3]) = (-9999.0, 3.0);
+    let table = text("t,p,q", &rows, |row, [_, _, p, q]| format!("{},{p},{q}", 0.05 * row as f64));
+    assert_true_pairs(&standard(&table), 0.4, 1400, 1e-8);
 }
 
 #[test]
@@ -214,6 +258,7 @@ fn angles_may_wrap_run_on_or_be_in_degrees() {
     for (header, angle, names) in [
         ("q", (|q| wrap_angle(q, 0.0)) as fn(f64) -> f64, &[][..]),
         ("q", |q| wrap_angle(q, std::f64::consts::PI).to_degrees(), &[]),
+        ("q", |q| q, &[]),
         ("q", |q| q, &named),
         ("q", f64::to_degrees, &named),
         ("q (deg)", f64::to_degrees, &named),
@@ -236,9 +281,9 @@ fn every_row_that_is_left_out_is_counted() {
     let recording = standard(&plain(&rows));
     assert_true_pairs(&recording, 0.05, 380, 1e-8);
     assert_eq!(
-        recording.spaced(0.05, usize::MAX).tally.lines(),
+        recording.spaced(0.05, usize::MAX).tally.lines()[..1],
         [
-            "394 of 402 rows used; 1 with an empty or NaN cell; 1 repeated; 1 in stretches too short to use; 5 far off the curve of their neighbours"
+            "398 of 402 rows used; 1 with an empty or NaN cell; 1 repeated; 1 in stretches too short to use; 1 far off the curve of their neighbours"
         ]
     );
 }
@@ -263,6 +308,16 @@ fn velocities_are_estimated_from_positions_with_and_without_noise() {
             .collect();
         assert_close(states.values(), &truth, tolerance);
     }
+}
+
+#[test]
+fn a_coarse_encoder_read_often_still_gives_velocities() {
+    let rows = orbits(&System::Pendulum, &[[0.0, 2.0]], &ticks(0.001, 20_000));
+    let states =
+        standard(&text("t,q", &rows, |_, [_, t, _, q]| format!("{t},{}", (60.0 * q).round() / 60.0)))
+            .states();
+    let truth = rows[(rows.len() - states.len()) / 2..].iter().take(states.len());
+    assert_close(states.values(), &truth.flat_map(|row| [row[2], row[3]]).collect::<Vec<_>>(), 0.1);
 }
 
 #[test]

@@ -130,16 +130,16 @@ def time_commands(pytorch_epoch: float | None) -> None:
     seconds = fastest("train pendulum -o model")
     peer = f"5,000 PyTorch epochs {5000 * pytorch_epoch:.0f} s ({5000 * pytorch_epoch / seconds:.0f}×)" if pytorch_epoch else ""
     row("`train pendulum`", seconds, peer)
-    double = shnn("train double-pendulum --time-limit 3 --json -o double")
-    row("`train double-pendulum --time-limit 3`", double.seconds, f"ε_H {json.loads(double.output)['eps_h']:.3f}")
-    if pytorch_epoch:
-        compare_rollouts()
+    double = shnn("train double-pendulum --time-limit 4.5 --json -o double")
+    row("`train double-pendulum --time-limit 4.5`", double.seconds, f"ε_H {json.loads(double.output)['eps_h']:.3f}")
     shnn("correct model -o baked")
     shnn("data pendulum --samples 1000000 -o million.csv")
     shnn("train double-pendulum --recipe paper --samples 1000 --epochs 30 -o wide")
     # A slowly damped oscillator, as a million positions.
     swing = (f"{tick / 1000},{math.exp(-tick / 5e5) * math.cos(tick / 100):.5f}\n" for tick in range(1_000_000))
-    Path("recording.csv").write_text("t,q\n" + "".join(swing))
+    with open("recording.csv", "w") as file:
+        file.write("t,q\n")
+        file.writelines(swing)
     for line in [
         "eval model",
         "correct model -o baked",
@@ -160,12 +160,15 @@ def time_commands(pytorch_epoch: float | None) -> None:
         "reproduce --system spring,pendulum -o paper",
     ]:
         time_line(line, 1)
+    # Last, since a child's peak memory counts that of this process, which PyTorch swells.
+    if pytorch_epoch:
+        compare_rollouts()
 
 
 def time_page() -> None:
     print(flush=True)
     if shutil.which("node") and (HERE.parent / "dist").exists():
-        subprocess.run(["node", HERE / "page.mjs"], env={**os.environ, "SHNN_COMMAND": SHNN}, check=True)
+        subprocess.run(["node", HERE / "page.mjs"], cwd=HERE, env={**os.environ, "SHNN_COMMAND": SHNN}, check=True)
     else:
         print("Skipped the page: it needs `npm run build`.")
 

@@ -13,7 +13,7 @@ const isStale = (file, source) =>
   !(statSync(file, { throwIfNoEntry: false })?.mtimeMs > statSync(source).mtimeMs);
 
 /** Returns the path of the module. */
-function compile(name, profile, features) {
+function compile(name, profile, features, ...bindgenFlags) {
   const targetDir = process.env.CARGO_TARGET_DIR ?? join(root, "target");
   const compiled = join(targetDir, TARGET, profile, "shnn_web.wasm");
   const folder = join(root, "web", "generated", name);
@@ -29,7 +29,7 @@ function compile(name, profile, features) {
     "--target",
     TARGET,
   ]);
-  const flags = ["--target", "web", "--omit-default-module-path", "--remove-name-section"];
+  const flags = ["--target", "web", "--omit-default-module-path", ...bindgenFlags];
   if (isStale(bound, compiled)) run(bindgen, [compiled, ...flags, "--out-dir", folder, "--out-name", "shnn"]);
   return bound;
 }
@@ -38,9 +38,17 @@ export function buildCpuModule() {
   const input = compile("cpu", "wasm", "");
   const output = join(dirname(input), "optimised.wasm");
   const wasmOpt = join(root, "node_modules", "binaryen", "bin", "wasm-opt");
-  const flags = ["-Oz", "--mvp-features", ...PORTABLE, "--strip-producers"];
+  // Functions with similar names are alike, and pack better side by side.
+  const flags = [
+    "-Oz",
+    "--reorder-functions-by-name",
+    "--mvp-features",
+    ...PORTABLE,
+    "--strip-debug",
+    "--strip-producers",
+  ];
   if (isStale(output, input)) run(process.execPath, [wasmOpt, input, ...flags, "-o", output]);
   return output;
 }
 
-export const buildWebgpuModule = () => compile("webgpu", "webgpu", "webgpu");
+export const buildWebgpuModule = () => compile("webgpu", "webgpu", "webgpu", "--remove-name-section");

@@ -19,7 +19,9 @@ async function bundle(entry, format, constants = {}, alias = []) {
     root,
     configFile: false,
     logLevel: "warn",
-    resolve: { alias },
+    resolve: {
+      alias: [...alias, { find: /^\.\/encoder\.js$/, replacement: path("scripts/no-encoder.mjs") }],
+    },
     define: Object.fromEntries(Object.entries(constants).map(([name, text]) => [name, JSON.stringify(text)])),
     build: {
       write: false,

@@ -1,5 +1,7 @@
 // The way to a lab: in a worker, or on this thread where the host allows no worker.
 
+import type { Bytes } from "../bytes";
+import { unpack } from "../packing";
 import { answer, createCalls, type Reply, type Request } from "./calls";
 import { loadWasm } from "./wasm";
 
@@ -21,9 +23,9 @@ const blobUrls = new Map<string, string>();
 
 async function inWorker(
   code: string,
-  greeting: WebAssembly.Module | null,
+  greeting: WebAssembly.Module | string | null,
   patience: number,
-): Promise<Channel> {
+): Promise<Channel & { welcome: unknown }> {
   // A classic script from a blob is the one kind that starts from any origin and in a sandbox.
   const url = blobUrls.get(code) ?? URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
   blobUrls.set(code, url);
@@ -49,7 +51,8 @@ async function inWorker(
   };
 
   const timer = setTimeout(close, patience);
-  if ("value" in (await send(greeting).finally(() => clearTimeout(timer)))) return { send, close };
+  const reply = await send(greeting).finally(() => clearTimeout(timer));
+  if ("value" in reply) return { send, close, welcome: reply.value };
   throw new Error("The worker did not start.");
 }
 
@@ -65,8 +68,15 @@ function onThisThread(): Channel {
   };
 }
 
+/** Unpacking the module takes longer than a page should be held up. */
+async function unpackAside(text: string): Promise<Bytes> {
+  const worker = await inWorker(SHNN_WORKER, text, WORKER_PATIENCE_MS).catch(() => undefined);
+  worker?.close();
+  return worker ? (worker.welcome as Bytes) : unpack(text);
+}
+
 export async function openCpuChannel(): Promise<Channel> {
-  return inWorker(SHNN_WORKER, await loadWasm(), WORKER_PATIENCE_MS).catch(onThisThread);
+  return inWorker(SHNN_WORKER, await loadWasm(unpackAside), WORKER_PATIENCE_MS).catch(onThisThread);
 }
 
 /** Why WebGPU cannot be used, if it cannot. A software adapter is far slower than the CPU. */

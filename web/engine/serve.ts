@@ -1,6 +1,7 @@
 // A worker: it starts its module at the first message, and then answers one request at a time.
 
 import instantiate from "../generated/cpu/shnn";
+import { unpack } from "../packing";
 import { answer, type Calls, createCalls, type Reply, type Request } from "./calls";
 
 function crash(event?: unknown): void {
@@ -13,6 +14,8 @@ export function serve(load: (greeting: unknown) => Promise<WebAssembly.Module>):
   let calls: Calls | undefined;
 
   async function replyTo(message: unknown): Promise<Reply> {
+    // A worker that is sent packed text is only asked to unpack it.
+    if (typeof message === "string") return { value: await unpack(message) };
     if (calls) return answer(calls, message as Request);
     await instantiate({ module_or_path: await load(message) });
     calls = createCalls();

@@ -7,9 +7,9 @@ import { unpack } from "../packing";
 
 let loading: Promise<WebAssembly.Module> | undefined;
 
-async function load(): Promise<WebAssembly.Module> {
+async function load(unpacker: typeof unpack): Promise<WebAssembly.Module> {
   try {
-    const module = await WebAssembly.compile(await unpack(SHNN_WASM));
+    const module = await WebAssembly.compile(await unpacker(SHNN_WASM));
     await instantiate({ module_or_path: module });
     return module;
   } catch (cause) {
@@ -22,6 +22,6 @@ async function load(): Promise<WebAssembly.Module> {
 }
 
 /** Compiles the module, once for all demos, and starts it on this thread. */
-export function loadWasm(): Promise<WebAssembly.Module> {
-  return (loading ??= load());
+export function loadWasm(unpacker = unpack): Promise<WebAssembly.Module> {
+  return (loading ??= load(unpacker));
 }

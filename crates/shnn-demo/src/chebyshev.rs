@@ -4,8 +4,10 @@
 use shnn::plot::Point;
 use std::f64::consts::PI;
 
-/// The nodes across and up. Across there is often a whole turn of an angle.
-const NODES: [usize; 2] = [28, 16];
+/// The most nodes across and up. Across there is often a whole turn of an angle.
+pub(crate) const NODES: [usize; 2] = [28, 16];
+/// Enough for a picture, though not for errors below 1e-6.
+pub(crate) const FEWER_NODES: [usize; 2] = [20, 12];
 
 /// The ends of a rectangle in x, then in y.
 pub(crate) type Extent = [[f64; 2]; 2];
@@ -33,27 +35,29 @@ fn basis<const N: usize>(x: f64) -> ([f64; N], [f64; N]) {
 
 impl Chebyshev {
     /// The points whose values are needed.
-    pub(crate) fn nodes(extent: Extent) -> impl Iterator<Item = Point> {
-        (0..NODES[0] * NODES[1]).map(move |index| {
-            let place = [index % NODES[0], index / NODES[0]];
+    pub(crate) fn nodes(extent: Extent, counts: [usize; 2]) -> impl Iterator<Item = Point> {
+        (0..counts[0] * counts[1]).map(move |index| {
+            let place = [index % counts[0], index / counts[0]];
             [0, 1].map(|axis| {
                 let [low, high] = extent[axis];
-                0.5 * (low + high + (high - low) * node(place[axis], NODES[axis]))
+                0.5 * (low + high + (high - low) * node(place[axis], counts[axis]))
             })
         })
     }
 
     /// The polynomial that has `values` at [`Self::nodes`].
-    pub(crate) fn through(extent: Extent, values: &[f64]) -> Self {
+    pub(crate) fn through(extent: Extent, counts: [usize; 2], values: &[f64]) -> Self {
         let weight = |degree: usize, count: usize| if degree == 0 { 1.0 } else { 2.0 } / count as f64;
         let mut coefficients = [[0.0; NODES[0]]; NODES[1]];
-        for (index, value) in values.iter().enumerate() {
-            let (across, _) = basis::<{ NODES[0] }>(node(index % NODES[0], NODES[0]));
-            let (up, _) = basis::<{ NODES[1] }>(node(index / NODES[0], NODES[1]));
-            for (j, row) in coefficients.iter_mut().enumerate() {
-                for (i, coefficient) in row.iter_mut().enumerate() {
-                    *coefficient += value * across[i] * weight(i, NODES[0]) * up[j] * weight(j, NODES[1]);
-                }
+        for (line, values) in values.chunks(counts[0]).enumerate() {
+            let mut along = [0.0; NODES[0]];
+            for (column, value) in values.iter().enumerate() {
+                let (across, _) = basis::<{ NODES[0] }>(node(column, counts[0]));
+                (0..counts[0]).for_each(|i| along[i] += value * across[i] * weight(i, counts[0]));
+            }
+            let (up, _) = basis::<{ NODES[1] }>(node(line, counts[1]));
+            for (j, row) in coefficients.iter_mut().enumerate().take(counts[1]) {
+                (0..counts[0]).for_each(|i| row[i] += along[i] * up[j] * weight(j, counts[1]));
             }
         }
         Self { extent, coefficients }
@@ -85,9 +89,10 @@ mod tests {
     #[test]
     fn a_smooth_function_and_its_gradient_are_recovered_between_the_nodes() {
         let extent = [[-PI, PI], [-1.0, 3.0]];
-        let values: Vec<_> = Chebyshev::nodes(extent).map(|[x, y]| y * y * (2.0 * x).cos() + x).collect();
+        let values: Vec<_> =
+            Chebyshev::nodes(extent, NODES).map(|[x, y]| y * y * (2.0 * x).cos() + x).collect();
         let (x, y) = (0.7f64, 2.3);
-        let (value, gradient) = Chebyshev::through(extent, &values).at([x, y]);
+        let (value, gradient) = Chebyshev::through(extent, NODES, &values).at([x, y]);
         assert!((value - (y * y * (2.0 * x).cos() + x)).abs() < 1e-8);
         assert!((gradient[0] - (1.0 - 2.0 * y * y * (2.0 * x).sin())).abs() < 1e-8);
         assert!((gradient[1] - 2.0 * y * (2.0 * x).cos()).abs() < 1e-8);

@@ -1,6 +1,6 @@
 //! One model, read at any order fast enough to follow a slider.
 
-use crate::chebyshev::{Chebyshev, Extent};
+use crate::chebyshev::{Chebyshev, Extent, FEWER_NODES, NODES};
 use shnn::analysis::{Corrected, EnergyError, OrderChoice};
 use shnn::dynamics::Evaluation;
 use shnn::figures::{Series, Slice};
@@ -155,8 +155,11 @@ impl Method {
 
     async fn interpolated(&mut self, slice: Slice, order: usize, gpu: Option<&Gpu>) -> Interpolated {
         let extent: Extent = slice.axes.map(|axis| [slice.region.lower[axis], slice.region.upper[axis]]);
+        let is_exact = self.standing == Standing::Main && self.weights() <= LARGE;
+        let counts = if is_exact { NODES } else { FEWER_NODES };
         if self.terms.len() < order {
-            let nodes = States::new(2, Chebyshev::nodes(extent).flat_map(|node| slice.state(node)).collect());
+            let nodes =
+                States::new(2, Chebyshev::nodes(extent, counts).flat_map(|node| slice.state(node)).collect());
             let terms = self.learned.terms_with(gpu, &nodes, order).await;
             self.terms = terms.into_iter().map(|term| term.energies).collect();
         }
@@ -164,7 +167,7 @@ impl Method {
         let terms = &self.terms[usize::from(network.is_some())..order];
         let sum = |node: usize| terms.iter().map(|term| term[node]).sum();
         let sums: Vec<f64> = (0..self.terms[0].len()).map(sum).collect();
-        Interpolated { network, rest: Chebyshev::through(extent, &sums), slice }
+        Interpolated { network, rest: Chebyshev::through(extent, counts, &sums), slice }
     }
 }
 

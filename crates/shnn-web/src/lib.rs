@@ -1,5 +1,5 @@
-//! The shell for browsers and Node. One module serves both threads: a worker holds a [`Lab`], and
-//! the page holds a [`Picture`] for each canvas.
+//! The shell for browsers and Node. One module serves both threads: a worker holds a `Lab`, and
+//! the page holds a `Picture` for each canvas.
 
 #![cfg(target_arch = "wasm32")]
 

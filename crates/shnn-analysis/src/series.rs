@@ -100,7 +100,9 @@ pub(crate) async fn terms<B: Kernels>(
                 for (row, energy) in at_points.energies.iter().enumerate() {
                     // Coefficient k of (s_p − p)·q̇, the other part of the step's action.
                     let momentum_part: f64 = (points.iter().zip(fields[..k].iter().rev()))
-                        .flat_map(|(point, field)| point.row(row).iter().zip(&field.row(row)[dim / 2..]))
+                        .flat_map(|(point, field)| {
+                            point.row(row).iter().zip(&field.row(row)[field.layout().positions()])
+                        })
                         .map(|(momentum, velocity)| momentum * velocity)
                         .sum();
                     let weight = weights[row / len] * h.powi(k as i32);

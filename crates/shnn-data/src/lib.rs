@@ -13,7 +13,7 @@ mod write;
 pub use columns::{Loaded, read_pairs, read_points};
 pub use error::DataError;
 pub use measured::{Measured, Preview, Reader};
-pub use pairs::Pairs;
+pub use pairs::{Pairs, Steps, TimedPairs};
 pub use recording::{Recording, Spaced};
 pub use roles::Roles;
 pub use table::MAX_TABLE_BYTES;

@@ -1,7 +1,10 @@
+use crate::columns::SAME_STEP;
 use rand::{RngExt, seq::SliceRandom};
 use rand_distr::StandardNormal;
 use shnn_dynamics::{
-    Hamiltonian, Integrator, MotionError, Region, States, Stream, statistics::extremes, wrap_angle,
+    Hamiltonian, Integrator, MotionError, Region, States, Stream, evenly_spaced, pace,
+    statistics::{extremes, quantile},
+    wrap_angle,
 };
 use std::f64::consts::TAU;
 
@@ -10,15 +13,53 @@ const TOLERANCE: f64 = 1e-12;
 /// A pair that needs more steps of integration spans far too much motion to learn from.
 const MOST_STEPS: usize = 5_000;
 
+/// The time between snapshots: one for all pairs, or one for each.
+pub trait Steps: Sized {
+    /// That of one pair.
+    fn at(&self, row: usize) -> f64;
+
+    /// Those of the chosen pairs.
+    fn select(&self, rows: &[usize]) -> Self;
+}
+
+impl Steps for f64 {
+    fn at(&self, _row: usize) -> f64 {
+        *self
+    }
+
+    fn select(&self, _rows: &[usize]) -> Self {
+        *self
+    }
+}
+
+impl Steps for Vec<f64> {
+    fn at(&self, row: usize) -> f64 {
+        self[row]
+    }
+
+    fn select(&self, rows: &[usize]) -> Self {
+        rows.iter().map(|&row| self[row]).collect()
+    }
+}
+
 /// Snapshots of a motion, a time `h` apart.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Pairs {
+pub struct Pairs<H = f64> {
     /// The time between the two snapshots.
-    pub h: f64,
+    pub h: H,
     /// The earlier snapshots.
     pub starts: States,
     /// The later snapshots.
     pub ends: States,
+}
+
+/// Pairs that each have their own `h`.
+pub type TimedPairs = Pairs<Vec<f64>>;
+
+impl From<Pairs> for TimedPairs {
+    fn from(Pairs { h, starts, ends }: Pairs) -> Self {
+        Self { h: vec![h; starts.len()], starts, ends }
+    }
 }
 
 impl Pairs {
@@ -29,9 +70,31 @@ impl Pairs {
         starts: States,
         h: f64,
     ) -> Result<Self, MotionError> {
-        let ends =
-            Integrator::new(hamiltonian, TOLERANCE).scaled_to(region).at_most(MOST_STEPS).flow(&starts, h)?;
-        Ok(Self { h, starts, ends })
+        pace::finish(Self::simulate_paced(hamiltonian, region, starts, h))
+    }
+
+    /// [`Self::simulate`], with [pauses](pace).
+    pub async fn simulate_paced(
+        hamiltonian: &dyn Hamiltonian,
+        region: &Region,
+        starts: States,
+        h: f64,
+    ) -> Result<Self, MotionError> {
+        let integrator = Integrator::new(hamiltonian, TOLERANCE).scaled_to(region).at_most(MOST_STEPS);
+        Ok(Self { h, ends: integrator.flow_paced(&starts, h).await?, starts })
+    }
+}
+
+impl<H: Steps> Pairs<H> {
+    /// The median time between snapshots.
+    pub fn usual_step(&self) -> f64 {
+        quantile((0..self.len()).map(|row| self.h.at(row)), 0.5)
+    }
+
+    /// Whether all pairs have one step, though it may have been rounded in different ways.
+    pub fn has_one_step(&self) -> bool {
+        let usual = self.usual_step();
+        (0..self.len()).all(|row| (self.h.at(row) - usual).abs() <= SAME_STEP * usual)
     }
 
     /// The number of pairs.
@@ -59,7 +122,8 @@ impl Pairs {
     ///
     /// Angles that run on are left alone: they may truly advance by more than π in one step.
     pub fn unwrap_angles(&mut self, angles: &[usize]) {
-        for index in angles.iter().map(|angle| self.starts.dim() / 2 + angle) {
+        let layout = self.starts.layout();
+        for index in angles.iter().map(|angle| layout.position(*angle)) {
             let (low, high) = extremes(self.starts.column(index).chain(self.ends.column(index)));
             if high - low <= 1.001 * TAU {
                 for (start, end) in self.starts.rows().zip(self.ends.rows_mut()) {
@@ -72,12 +136,12 @@ impl Pairs {
     /// A copy of the chosen pairs, in the order given.
     pub fn select(&self, rows: &[usize]) -> Self {
         let [starts, ends] = [&self.starts, &self.ends].map(|states| states.select(rows.iter().copied()));
-        Self { h: self.h, starts, ends }
+        Self { h: self.h.select(rows), starts, ends }
     }
 
     /// At most `count` pairs, evenly spaced through these.
     pub fn thinned(&self, count: usize) -> Self {
-        Self { h: self.h, starts: self.starts.thinned(count), ends: self.ends.thinned(count) }
+        self.select(&evenly_spaced(self.len(), count).collect::<Vec<_>>())
     }
 
     /// Shuffles the pairs, and returns 80% to train on and 20% to hold out.

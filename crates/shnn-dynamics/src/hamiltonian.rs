@@ -1,4 +1,4 @@
-use crate::States;
+use crate::{Layout, States};
 
 /// H and its field at a batch of states.
 #[derive(Debug, Clone, PartialEq)]
@@ -82,7 +82,7 @@ impl<F: Fn(&[f64], &mut [f64]) -> f64 + Send + Sync> Hamiltonian for Analytic<F>
 
 /// Turns `(∂H/∂p, ∂H/∂q)` into `(−∂H/∂q, ∂H/∂p)`.
 pub fn gradient_to_field(vector: &mut [f64]) {
-    let (p, q) = vector.split_at_mut(vector.len() / 2);
+    let (p, q) = vector.split_at_mut(Layout::of(vector.len()).dof);
     p.iter_mut().zip(q).for_each(|(p, q)| (*p, *q) = (-*q, *p));
 }
 

@@ -6,7 +6,11 @@ mod cover;
 mod dormand_prince;
 pub mod formula;
 mod hamiltonian;
+mod integrator;
 mod kepler;
+mod layout;
+mod orbit;
+pub mod pace;
 mod random;
 mod region;
 mod scheme;
@@ -15,19 +19,25 @@ pub mod statistics;
 mod stepper;
 mod system;
 pub mod threads;
+mod vector_field;
 
-pub use dormand_prince::{Integrator, Orbit};
 pub use formula::Formula;
 pub use hamiltonian::{Analytic, Evaluation, Hamiltonian, field_to_gradient, gradient_to_field};
+pub use integrator::{Integrator, Leg, Solution};
+pub use layout::Layout;
+pub use orbit::Orbit;
 pub use random::{Rng, Stream};
 pub use region::{Region, wrap_angle};
 pub use scheme::Scheme;
-pub use states::{States, coordinate_names};
+pub use states::{States, coordinate_names, evenly_spaced};
 pub use stepper::step_orbit;
 pub use system::System;
+pub use vector_field::VectorField;
 
-/// The largest state dimension that shnn accepts: 32 degrees of freedom.
-pub const MAX_DIM: usize = 64;
+/// The most degrees of freedom that shnn accepts.
+pub const MAX_DOF: usize = 32;
+/// The most numbers in one state.
+pub const MAX_DIM: usize = Layout { dof: MAX_DOF }.dim();
 
 /// Why a motion could not be followed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -40,6 +50,17 @@ pub enum MotionError {
     Singular {
         /// The last time that was reached.
         time: f64,
+    },
+    /// The orbit needs more steps than were allowed.
+    #[error(
+        "the orbit was given up at t = {time:.6}, after {steps} steps: the field is too rough or too fast there. \
+         Shorten the duration, or lower the correction order"
+    )]
+    TooManySteps {
+        /// The last time that was reached.
+        time: f64,
+        /// The steps that were allowed.
+        steps: usize,
     },
     /// The implicit equation of a step has no solution that iteration finds.
     #[error(

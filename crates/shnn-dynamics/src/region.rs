@@ -1,6 +1,6 @@
 use crate::cover::{Cover, MARGIN};
 use crate::statistics::extremes;
-use crate::{Rng, States, Stream};
+use crate::{Layout, Rng, States, Stream};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
@@ -41,7 +41,7 @@ impl Region {
 
     /// The same region with these indices into q taken modulo 2π.
     pub fn with_angles(self, angles: &[usize]) -> Self {
-        Self { periodic: angles.iter().map(|angle| self.dim() / 2 + angle).collect(), ..self }
+        Self { periodic: angles.iter().map(|angle| self.layout().position(*angle)).collect(), ..self }
     }
 
     /// The region that `states` occupy: their bounding box, or only the part of it near them.
@@ -65,6 +65,11 @@ impl Region {
     /// The numbers in one state.
     pub fn dim(&self) -> usize {
         self.lower.len()
+    }
+
+    /// Where the momenta and the positions stand.
+    pub fn layout(&self) -> Layout {
+        Layout::of(self.dim())
     }
 
     /// Whether the parts agree in dimension and each side has a finite, positive length.

@@ -1,6 +1,8 @@
+use crate::Layout;
 use serde::{Deserialize, Serialize};
 
-/// A one-step method `y₁ = y₀ + h·f(s)`, told apart by its point `s`.
+/// How the loss joins two snapshots: by a one-step method `y₁ = y₀ + h·f(s)`, told apart by its
+/// point `s`, or by the flow itself.
 #[derive(
     Debug,
     Clone,
@@ -26,15 +28,17 @@ pub enum Scheme {
     /// `s = (y₀ + y₁)/2`. Order 2.
     #[default]
     Midpoint,
+    /// The exact flow, so that the network is H itself. A fit starts from the midpoint rule's.
+    Exact,
 }
 
 impl Scheme {
     /// How far `s` lies from `y₀` towards `y₁` in coordinate `index` of `dim`, from 0 to 1.
     pub fn fraction(self, index: usize, dim: usize) -> f64 {
         match self {
-            Self::SymplecticEuler if index < dim / 2 => 1.0,
+            Self::SymplecticEuler if Layout::of(dim).momenta().contains(&index) => 1.0,
             Self::ForwardEuler | Self::SymplecticEuler => 0.0,
-            Self::Midpoint => 0.5,
+            Self::Midpoint | Self::Exact => 0.5,
         }
     }
 
@@ -56,7 +60,7 @@ impl Scheme {
         self == Self::Midpoint
     }
 
-    /// Whether a modified Hamiltonian exists, and with it a correction.
+    /// Whether some Hamiltonian fits the pairs of a true one exactly.
     pub fn is_symplectic(self) -> bool {
         self != Self::ForwardEuler
     }

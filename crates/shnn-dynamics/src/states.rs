@@ -1,8 +1,9 @@
+use crate::Layout;
 use crate::statistics::mean;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// A batch of states, one to a row: `dim / 2` momenta, then as many positions.
+/// A batch of states, one to a row: the momenta, then as many positions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Vec<f64>>", into = "Vec<Vec<f64>>")]
 pub struct States {
@@ -33,6 +34,11 @@ impl States {
     /// The numbers in one state: twice the degrees of freedom.
     pub fn dim(&self) -> usize {
         self.dim
+    }
+
+    /// Where the momenta and the positions stand.
+    pub fn layout(&self) -> Layout {
+        Layout::of(self.dim())
     }
 
     /// The number of states.
@@ -104,9 +110,14 @@ impl States {
 
     /// At most `count` states, evenly spaced through the batch.
     pub fn thinned(&self, count: usize) -> Self {
-        let (count, len) = (count.min(self.len()) as u64, self.len() as u64);
-        self.select((0..count).map(|index| (index * len / count) as usize))
+        self.select(evenly_spaced(self.len(), count))
     }
+}
+
+/// At most `count` rows, evenly spaced through `0..len`.
+pub fn evenly_spaced(len: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
+    let (count, len) = (count.min(len) as u64, len as u64);
+    (0..count).map(move |index| (index * len / count) as usize)
 }
 
 impl TryFrom<Vec<Vec<f64>>> for States {
@@ -133,5 +144,8 @@ pub fn coordinate_names(dim: usize) -> Vec<String> {
     if dim == 2 {
         return vec!["p".into(), "q".into()];
     }
-    ["p", "q"].iter().flat_map(|kind| (1..=dim / 2).map(move |index| format!("{kind}{index}"))).collect()
+    ["p", "q"]
+        .iter()
+        .flat_map(|kind| (1..=Layout::of(dim).dof).map(move |index| format!("{kind}{index}")))
+        .collect()
 }

@@ -18,7 +18,7 @@ pub fn step_orbit(
     region: Option<&Region>,
 ) -> Result<Orbit, MotionError> {
     let scales = region.map_or_else(|| vec![1.0; start.len()], Region::half_widths);
-    let mut orbit = Orbit::starting_at(start);
+    let mut orbit = Orbit::starting_at(0.0, start);
     for index in 0..steps {
         let time = index as f64 * h;
         let next = step(hamiltonian, scheme, h, orbit.states.row(index), &scales)

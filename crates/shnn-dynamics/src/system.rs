@@ -1,6 +1,6 @@
 //! The built-in systems. They use `libm`, so that a seed gives the same data on every platform.
 
-use crate::{Analytic, Evaluation, Hamiltonian, Region, Rng, States, Stream, kepler};
+use crate::{Analytic, Evaluation, Hamiltonian, Layout, Region, Rng, States, Stream, kepler};
 use libm::sincos;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::PI;
@@ -154,7 +154,7 @@ fn kepler(y: &[f64], gradient: &mut [f64]) -> f64 {
 }
 
 fn fput(y: &[f64], gradient: &mut [f64]) -> f64 {
-    let (p, q) = y.split_at(y.len() / 2);
+    let (p, q) = y.split_at(Layout::of(y.len()).dof);
     let (by_p, by_q) = gradient.split_at_mut(p.len());
     let mut energy = spring(p, by_p);
     for gap in 0..=q.len() {

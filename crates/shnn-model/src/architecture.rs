@@ -1,4 +1,4 @@
-use shnn_dynamics::{MAX_DIM, States};
+use shnn_dynamics::{Layout, MAX_DIM, States};
 
 /// The most tanh layers in a network.
 pub const MAX_LAYERS: usize = 32;
@@ -44,7 +44,7 @@ impl Architecture {
 
     /// The coordinate that input `index` depends on.
     pub fn coordinate_of(&self, index: usize) -> usize {
-        index.checked_sub(self.dim).map_or(index, |angle| self.dim / 2 + self.angles[angle])
+        index.checked_sub(self.dim).map_or(index, |angle| Layout::of(self.dim).position(self.angles[angle]))
     }
 
     /// The units of the widest layer.

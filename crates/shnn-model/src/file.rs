@@ -3,7 +3,7 @@
 use crate::{Architecture, Details, Model, Precision, Snapshots, Weights};
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize};
-use shnn_dynamics::{Scheme, States};
+use shnn_dynamics::{Layout, Scheme, States};
 
 /// The version of the format that is written, and the newest that is read.
 pub const FORMAT: u64 = 1;
@@ -166,9 +166,9 @@ fn read_weights(file: &SafeTensors, angles: Vec<usize>) -> Result<Weights, FileE
     if let Some(limit) = architecture.broken_limit() {
         return Err(FileError::Limit(limit));
     }
-    let (angles, degrees) = (&architecture.angles, architecture.dim / 2);
-    if angles.iter().enumerate().any(|(index, angle)| *angle >= degrees || angles[..index].contains(angle)) {
-        return Err(FileError::Metadata(format!("`angles` must be distinct indices below {degrees}")));
+    let (angles, dof) = (&architecture.angles, Layout::of(architecture.dim).dof);
+    if angles.iter().enumerate().any(|(index, angle)| *angle >= dof || angles[..index].contains(angle)) {
+        return Err(FileError::Metadata(format!("`angles` must be distinct indices below {dof}")));
     }
     let names: Vec<_> = tensor_names(architecture.widths.len()).collect();
     if let Some(extra) = file.names().into_iter().find(|found| names.iter().all(|(name, _)| name != found)) {

@@ -6,7 +6,7 @@ mod sides;
 
 pub use expression::{Expression, Scratch, Variable};
 
-use crate::{Evaluation, Hamiltonian, MAX_DIM, States, gradient_to_field};
+use crate::{Evaluation, Hamiltonian, Layout, MAX_DOF, States, gradient_to_field};
 
 /// The characters of a long formula that an error shows either side of its position.
 const SHOWN: usize = 36;
@@ -43,17 +43,18 @@ pub struct Formula {
 
 /// Whether `name` is a position, and the number of its degree of freedom if it has one.
 fn coordinate(name: &str) -> Option<(bool, Option<usize>)> {
-    let number = name.strip_prefix(['p', 'q', 'P', 'Q'])?.trim_start_matches('_');
-    let degree =
-        if number.is_empty() { None } else { Some(number.parse().ok().filter(|degree| *degree > 0)?) };
-    Some((name.starts_with(['q', 'Q']), degree))
+    let digits = name.strip_prefix(['p', 'q', 'P', 'Q'])?.trim_start_matches('_');
+    let number =
+        if digits.is_empty() { None } else { Some(digits.parse().ok().filter(|number| *number > 0)?) };
+    Some((name.starts_with(['q', 'Q']), number))
 }
 
 /// Where the coordinate `name` is in a state of `dim` numbers.
 pub fn coordinate_index(name: &str, dim: usize) -> Option<usize> {
-    let (is_position, degree) = coordinate(name.trim())?;
-    let degree = degree.or((dim == 2).then_some(1)).filter(|degree| *degree <= dim / 2)?;
-    Some(usize::from(is_position) * dim / 2 + degree - 1)
+    let (is_position, number) = coordinate(name.trim())?;
+    let layout = Layout::of(dim);
+    let index = number.or((layout.dof == 1).then_some(1)).filter(|number| *number <= layout.dof)? - 1;
+    Some(if is_position { layout.position(index) } else { index })
 }
 
 impl std::str::FromStr for Formula {
@@ -61,14 +62,14 @@ impl std::str::FromStr for Formula {
 
     fn from_str(text: &str) -> Result<Self, FormulaError> {
         let expression = Expression::parse(text)?;
-        let degrees = expression.variables().iter().filter_map(|variable| coordinate(&variable.name)?.1);
-        let dim = 2 * degrees.max().unwrap_or(1).min(MAX_DIM / 2);
+        let numbers = expression.variables().iter().filter_map(|variable| coordinate(&variable.name)?.1);
+        let dim = Layout { dof: numbers.max().unwrap_or(1).min(MAX_DOF) }.dim();
         let place = |Variable { name, position }: &Variable| {
             let problem = || match coordinate(name) {
                 None => "this name is unknown. Use p and q, or p1, q1, p2, …, and write constants as numbers"
                     .into(),
                 Some((_, None)) => format!("`{name}` needs a number, since other coordinates have one"),
-                Some(_) => format!("this is past the limit of {} degrees of freedom", MAX_DIM / 2),
+                Some(_) => format!("this is past the limit of {MAX_DOF} degrees of freedom"),
             };
             coordinate_index(name, dim).ok_or_else(|| FormulaError::new(text, *position, problem()))
         };

@@ -36,7 +36,9 @@ impl Series {
     /// A model of `scheme` read at `order`. `None` is a baked model.
     pub fn learned(scheme: Option<Scheme>, order: usize) -> Self {
         let (name, raw, corrected) = match scheme {
-            None => return Self { label: "corrected network".into(), role: Role::MidpointCorrected },
+            None | Some(Scheme::Exact) => {
+                return Self { label: "corrected network".into(), role: Role::MidpointCorrected };
+            }
             Some(Scheme::ForwardEuler) => {
                 return Self { label: "forward Euler (plain HNN)".into(), role: Role::ForwardEuler };
             }

@@ -172,3 +172,20 @@ fn data_that_cannot_be_learned_from_are_refused() {
     assert_eq!(refusal(pendulum_pairs(|y| y[0] = 1.0)), Some(Error::FlatCoordinate("p".into())));
     assert_eq!(refusal(PENDULUM.pairs(&Settings::default(), 3).unwrap()), Some(Error::TooFewPairs(3)));
 }
+
+#[test]
+fn formulas_are_learned_as_well_as_built_in_systems() {
+    for (text, sides, h, angles) in [
+        ("(1 + q^2)*(1 + p^2)/2", Some("-1:1"), Some(0.2), vec![]),
+        ("p^2/(2*(1 + q^2)) + q^2/2", Some("-2:2"), Some(0.2), vec![]),
+        ("p^2/2 - cos(q) + 0.3*p*sin(q)", None, None, vec!["q".to_owned()]),
+        // Gentle but for one steep wall.
+        ("p^2/2 + 4*(q^-12 - q^-6)", Some("q=0.95:2.5"), None, vec![]),
+        // Fast enough that the usual step would span many periods.
+        ("p^2/0.02 + 50*q^2", None, None, vec![]),
+    ] {
+        let source = Source::formula(text, sides, &angles).unwrap();
+        let report = shnn::train(&source, &Settings { h, angles, ..Settings::default() }).unwrap().report;
+        assert!(report.eps_h.unwrap() < 1e-5 && report.warnings.is_empty(), "{text}: {report:?}");
+    }
+}

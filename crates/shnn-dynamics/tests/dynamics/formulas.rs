@@ -1,7 +1,6 @@
 use crate::common::{assert_close, seeded};
 use proptest::prelude::*;
-use shnn::dynamics::field_to_gradient;
-use shnn::{Formula, Hamiltonian, Region, Settings, Source, States, System};
+use shnn_dynamics::{Formula, Hamiltonian, Region, States, System, field_to_gradient};
 
 fn energy(text: &str, state: &[f64]) -> f64 {
     text.parse::<Formula>().unwrap().evaluate(&States::single(state)).energies[0]
@@ -72,23 +71,6 @@ fn a_region_is_given_for_all_coordinates_for_each_or_by_name() {
     assert!(
         ["1", "1:1", "0:1,0:1,0:1", "x=0:1", "0:q", "0:1/0"].into_iter().all(|text| sides(text).is_err())
     );
-}
-
-#[test]
-fn formulas_are_learned_as_well_as_built_in_systems() {
-    for (text, sides, h, angles) in [
-        ("(1 + q^2)*(1 + p^2)/2", Some("-1:1"), Some(0.2), vec![]),
-        ("p^2/(2*(1 + q^2)) + q^2/2", Some("-2:2"), Some(0.2), vec![]),
-        ("p^2/2 - cos(q) + 0.3*p*sin(q)", None, None, vec!["q".to_owned()]),
-        // Gentle but for one steep wall.
-        ("p^2/2 + 4*(q^-12 - q^-6)", Some("q=0.95:2.5"), None, vec![]),
-        // Fast enough that the usual step would span many periods.
-        ("p^2/0.02 + 50*q^2", None, None, vec![]),
-    ] {
-        let source = Source::formula(text, sides, &angles).unwrap();
-        let report = shnn::train(&source, &Settings { h, angles, ..Settings::default() }).unwrap().report;
-        assert!(report.eps_h.unwrap() < 1e-5 && report.warnings.is_empty(), "{text}: {report:?}");
-    }
 }
 
 /// Formulas that are smooth and finite near the origin.

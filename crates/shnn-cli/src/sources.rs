@@ -2,9 +2,9 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::files;
-use shnn::data::{Reader, Roles};
+use shnn::data::{Between, DataError, MAX_TABLE_BYTES, Observations, Reader, Roles, Setting};
 use shnn::{Settings, Source, System};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "A Hamiltonian of your own")]
@@ -51,19 +51,60 @@ pub struct ColumnArgs {
     /// What tells one run from another (default: trial)
     #[arg(long, value_name = "COL", allow_hyphen_values = true, requires = "source")]
     trial: Option<String>,
+    /// Rows a second, for a table without times
+    #[arg(long, value_name = "HZ", allow_hyphen_values = true, requires = "source")]
+    rate: Option<f64>,
+    /// Use only these times. Either may be left out
+    #[arg(long, value_name = "T0:T1", allow_hyphen_values = true, requires = "source")]
+    between: Option<Between>,
+}
+
+/// The message, with the flag that it concerns.
+pub fn worded(error: &DataError) -> String {
+    let flag = match error.setting() {
+        None => return error.to_string(),
+        Some(_) if matches!(error, DataError::NoTime { .. }) => "--t or --rate",
+        Some(Setting::Time) => "--t",
+        Some(Setting::Position) => "--q",
+        Some(Setting::Momentum) => "--p",
+        Some(Setting::Trial) => "--trial",
+        Some(Setting::Angles) => "--angles",
+        Some(Setting::H) => "--h",
+        Some(Setting::Rate) => "--rate",
+        Some(Setting::Between) => "--between",
+    };
+    // The further lines of a message point into a formula.
+    let message = error.to_string();
+    let (first, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
+    format!("{first} ({flag}){rest}")
+}
+
+/// Reads and joins tables. `h` is the step of pairs that have no column for it.
+pub fn read_tables(
+    paths: &[PathBuf],
+    roles: &Roles,
+    h: Option<f64>,
+    angles: &[String],
+) -> Outcome<Observations> {
+    let mut reader = Reader::default();
+    for path in paths {
+        let bytes = files::read(path, MAX_TABLE_BYTES, DataError::TooLarge)?;
+        reader.add(&bytes, roles, h).map_err(|error| Failure::in_file(path, worded(&error)))?;
+    }
+    reader.finish(angles).map_err(|error| Failure::Input(worded(&error)))
 }
 
 /// The built-in system, or the tables, that `names` mean.
 pub fn open(
     names: &[PathBuf],
-    ColumnArgs { t, q, p, trial }: ColumnArgs,
+    ColumnArgs { t, q, p, trial, rate, between }: ColumnArgs,
     settings: &Settings,
 ) -> Outcome<Source> {
-    let (roles, mut reader) = (Roles { t, q, p, trial }, Reader::default());
+    let roles = Roles { t, q, p, trial, rate, between, conventions: None };
     for name in names {
         match name.to_string_lossy().parse::<System>() {
             Ok(system) if names.len() == 1 && roles == Roles::default() => return Ok(Source::System(system)),
-            _ if name.exists() => files::read_table(name, |bytes| reader.add(bytes, &roles, settings.h))?,
+            _ if name.exists() || name == Path::new("-") => {}
             Ok(_) => {
                 return Err(Failure::in_file(
                     name,
@@ -79,5 +120,5 @@ pub fn open(
             }
         }
     }
-    Ok(reader.finish(&settings.angles).map_err(shnn::Error::from)?.into())
+    Ok(read_tables(names, &roles, settings.h, &settings.angles)?.into())
 }

@@ -1,8 +1,9 @@
 //! Points and pairs from tables with the standard column names.
 
 use crate::table::{Numbers, Table, name_key};
-use crate::{DataError, Pairs};
-use shnn_dynamics::{MAX_DIM, States, coordinate_names, statistics::quantile};
+use crate::trajectory::Headings;
+use crate::{DataError, Pairs, Quantity, TimedPairs};
+use shnn_dynamics::{Layout, MAX_DOF, States, coordinate_names, statistics::quantile};
 
 /// Steps that differ by less than this share are one step, rounded in different ways.
 pub(crate) const SAME_STEP: f64 = 1e-3;
@@ -26,18 +27,27 @@ pub fn read_points(bytes: &[u8], dim: usize) -> Result<Loaded<States>, DataError
     let table = &Table::open(bytes, &[])?;
     let names = state_columns(table)?.unwrap_or_else(|| coordinate_names(dim));
     if names.len() != dim {
-        return Err(DataError::WrongDimension { found: names.len() / 2, expected: dim / 2 });
+        return Err(DataError::WrongDimension {
+            found: Layout::of(names.len()).dof,
+            expected: Layout::of(dim).dof,
+        });
     }
     let numbers = table.numbers(&find_all(table, &names)?, None)?;
     Ok(Loaded { data: States::new(dim, numbers.values), skipped: numbers.skipped })
 }
 
-/// Reads pairs from the columns `h,p,q,p_next,q_next`. The step may be given instead of its column.
+/// Reads pairs from the columns `h,p,q,p_next,q_next`, as they stand: [`crate::Reader`] also puts their
+/// angles in order. The step may be given instead of its column.
 pub fn read_pairs(bytes: &[u8], given_h: Option<f64>) -> Result<Loaded<Pairs>, DataError> {
-    pairs_in(&Table::open(bytes, &[])?, given_h)
+    let (Loaded { data, skipped }, _) = pairs_in(&Table::open(bytes, &[])?, given_h, false)?;
+    Ok(Loaded { data: Pairs { h: data.usual_step(), starts: data.starts, ends: data.ends }, skipped })
 }
 
-pub(crate) fn pairs_in(table: &Table, given_h: Option<f64>) -> Result<Loaded<Pairs>, DataError> {
+pub(crate) fn pairs_in(
+    table: &Table,
+    given_h: Option<f64>,
+    may_differ_in_h: bool,
+) -> Result<(Loaded<TimedPairs>, Headings), DataError> {
     let names = state_columns(table)?.unwrap_or_else(|| coordinate_names(2));
     let dim = names.len();
     let mut columns = find_all(table, &pair_columns(&names))?;
@@ -45,18 +55,34 @@ pub(crate) fn pairs_in(table: &Table, given_h: Option<f64>) -> Result<Loaded<Pai
     columns.extend(step_column);
     let numbers = table.numbers(&columns, None)?;
     let h = match step_column {
-        Some(_) => common_step(&numbers, columns.len())?,
-        None => given_h.ok_or(DataError::NoStep)?,
+        Some(_) => steps(&numbers, columns.len(), may_differ_in_h)?,
+        None => vec![given_h.ok_or(DataError::NoStep)?; numbers.lines.len()],
     };
-    if let Some(given) = given_h.filter(|given| (given - h).abs() > SAME_STEP * h) {
-        return Err(DataError::StepConflict { table: h, given });
+    if let Some(given) = given_h
+        && let Some(&table) = h.iter().find(|h| (given - **h).abs() > SAME_STEP * h.abs())
+    {
+        return Err(DataError::StepConflict { table, given });
     }
     let mut pairs = Pairs { h, starts: States::zeros(dim, 0), ends: States::zeros(dim, 0) };
     for row in numbers.values.chunks_exact(columns.len()) {
         pairs.starts.push(&row[..dim]);
         pairs.ends.push(&row[dim..2 * dim]);
     }
-    Ok(Loaded { data: pairs, skipped: numbers.skipped })
+    let quantity = |index: usize| Quantity::new(&table.names[columns[index]]);
+    // The unit may stand with either snapshot.
+    let coordinate = |index: usize| match [index, dim + index].map(quantity) {
+        [start, end] if start.unit.is_some() && end.unit.is_some() && start.unit != end.unit => {
+            Err(DataError::OtherUnit { column: end.to_string(), expected: start.unit.unwrap_or_default() })
+        }
+        [start, end] => Ok(Quantity { unit: start.unit.clone().or(end.unit), ..start }),
+    };
+    let time = step_column.map_or_else(|| Quantity::new("h"), |_| quantity(2 * dim));
+    let headings = Headings {
+        time,
+        values: (0..dim).map(coordinate).collect::<Result<_, _>>()?,
+        dof: Layout::of(dim).dof,
+    };
+    Ok((Loaded { data: pairs, skipped: numbers.skipped }, headings))
 }
 
 /// The names of a state's coordinates, judging by the numbered ones in the header.
@@ -64,10 +90,10 @@ pub(crate) fn state_columns(table: &Table) -> Result<Option<Vec<String>>, DataEr
     let number = |name: &String| name_key(name).strip_prefix(['p', 'q'])?.parse::<usize>().ok();
     Ok(match table.names.iter().filter_map(number).max() {
         _ if table.find("p")?.or(table.find("q")?).is_some() => Some(coordinate_names(2)),
-        Some(degrees) if degrees > MAX_DIM / 2 => return Err(DataError::TooManyCoordinates),
+        Some(dof) if dof > MAX_DOF => return Err(DataError::TooManyCoordinates),
         Some(0) | None => None,
         Some(1) => Some(vec!["p1".into(), "q1".into()]),
-        Some(degrees) => Some(coordinate_names(2 * degrees)),
+        Some(dof) => Some(coordinate_names(2 * dof)),
     })
 }
 
@@ -84,14 +110,14 @@ fn find_all(table: &Table, names: &[String]) -> Result<Vec<usize>, DataError> {
     names.iter().map(|name| table.find(name)?.ok_or_else(|| missing(name))).collect()
 }
 
-/// The one value of the last column.
-fn common_step(numbers: &Numbers, width: usize) -> Result<f64, DataError> {
-    let steps = || numbers.values.chunks_exact(width).map(|row| row[width - 1]);
-    let usual = quantile(steps(), 0.5);
-    match steps().zip(&numbers.lines).find(|(h, _)| *h <= 0.0 || (h - usual).abs() > SAME_STEP * usual.abs())
-    {
-        Some((h, &line)) if h <= 0.0 => Err(DataError::BadStep { line, h }),
-        Some((h, &line)) => Err(DataError::MixedSteps { line, h, usual }),
-        None => Ok(usual),
+/// The last column.
+fn steps(numbers: &Numbers, width: usize, may_differ: bool) -> Result<Vec<f64>, DataError> {
+    let steps: Vec<_> = numbers.values.chunks_exact(width).map(|row| row[width - 1]).collect();
+    let usual = quantile(steps.iter().copied(), 0.5);
+    let is_odd = |h: f64| !may_differ && (h - usual).abs() > SAME_STEP * usual.abs();
+    match steps.iter().zip(&numbers.lines).find(|(h, _)| **h <= 0.0 || is_odd(**h)) {
+        Some((&h, &line)) if h <= 0.0 => Err(DataError::BadStep { line, h }),
+        Some((&h, &line)) => Err(DataError::MixedSteps { line, h, usual }),
+        None => Ok(steps),
     }
 }

@@ -23,6 +23,12 @@ impl Tally {
         }
     }
 
+    /// Counts the rows of one more table.
+    pub(crate) fn count_rows(&mut self, complete: usize, incomplete: usize) {
+        self.rows += complete + incomplete;
+        self.leave_out("with an empty or NaN cell", incomplete);
+    }
+
     pub(crate) fn note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);

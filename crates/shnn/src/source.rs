@@ -1,5 +1,5 @@
 use crate::{Error, Formula, Hamiltonian, Model, Pairs, Region, Settings, System};
-use shnn_data::{Measured, Recording, Tally};
+use shnn_data::{Observations, Recording, Tally};
 use shnn_dynamics::formula::coordinate_index;
 use shnn_dynamics::statistics::{mean, quantile};
 use shnn_dynamics::{States, Stream, coordinate_names};
@@ -37,11 +37,14 @@ impl From<Pairs> for Source {
     }
 }
 
-impl From<Measured> for Source {
-    fn from(measured: Measured) -> Self {
-        match measured {
-            Measured::Pairs(pairs, tally) => Self::Pairs(pairs, Some(tally)),
-            Measured::Recording(recording) => Self::Recording(recording),
+impl From<Observations> for Source {
+    fn from(observations: Observations) -> Self {
+        match observations {
+            Observations::Pairs(shnn_data::ObservedPairs { pairs, tally, .. }) => Self::Pairs(
+                Pairs { h: pairs.usual_step(), starts: pairs.starts, ends: pairs.ends },
+                Some(tally),
+            ),
+            Observations::Recording(recording) => Self::Recording(recording),
         }
     }
 }

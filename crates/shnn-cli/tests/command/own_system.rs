@@ -65,7 +65,7 @@ fn bad_formulas_and_columns_are_pointed_at() {
         ("--hamiltonian p^2+q^40 --h 0.5", "smaller h or region"),
         ("pendulum --hamiltonian p+q", "cannot be used with"),
         ("pendulum --q x", "without columns"),
-        ("a.csv", "Choose one with --q: one of `t`, `x`, `v`"),
+        ("a.csv", "Choose one of `t`, `x`, `v`, or a number from 1 to 3 (--q)"),
         ("a.csv --q y", "no column `y`"),
         ("a.csv --q x --p 2", "chosen twice"),
         ("a.csv --q ln(x) --p v", "line 4"),

@@ -16,6 +16,8 @@ const LOOSEST: f64 = 0.4;
 const GAIN: f64 = 0.2;
 /// Stamps must leave less than this share of the grid's roughness to be believed.
 const CLEARLY_SMOOTHER: f64 = 0.9;
+/// Rows this rough that share their stamps are several trials, and no one motion.
+const ZIGZAG: f64 = 0.5;
 
 /// Evenly spaced frames, some of which may have been dropped.
 struct Grid {
@@ -59,8 +61,9 @@ impl Grid {
     }
 }
 
-/// Replaces the stamps by the true times. Returns whether there are any.
-pub(super) fn set(stretch: &mut Stretch, tally: &mut Tally) -> bool {
+/// Replaces the stamps by the true times, which differ from them only if it `may_mend` them. Returns
+/// whether there are any.
+pub(super) fn set(stretch: &mut Stretch, may_mend: bool, tally: &mut Tally) -> bool {
     let (grid, origin) = (Grid::best(&stretch.times, stretch.step), stretch.times[0]);
     let stamps: Vec<_> = stretch.times.iter().map(|stamp| stamp - origin).collect();
     let (are_distinct, scatter) =
@@ -68,7 +71,9 @@ pub(super) fn set(stretch: &mut Stretch, tally: &mut Tally) -> bool {
     let on_grid = stretch.roughness(&grid.times);
     let on_stamps = if are_distinct && scatter > EXACT { stretch.roughness(&stamps) } else { f64::INFINITY };
     // Too few rows to judge by are taken at their word.
-    stretch.is_regular = scatter <= EXACT || (scatter < LOOSEST && on_stamps >= CLEARLY_SMOOTHER * on_grid);
+    let is_smoother = on_stamps >= CLEARLY_SMOOTHER * on_grid && (are_distinct || on_grid < ZIGZAG);
+    stretch.is_regular =
+        grid.step > 0.0 && (scatter <= EXACT || (may_mend && scatter < LOOSEST && is_smoother));
     if stretch.is_regular {
         (stretch.times, stretch.step, stretch.roughness) = (grid.times, grid.step, on_grid);
     } else {

@@ -3,7 +3,7 @@
 
 use super::local_fit::{LocalFit, inner_rows};
 use super::stretch::{REACH, Stretch};
-use crate::Tally;
+use crate::{Cleaning, Tally};
 use shnn_dynamics::statistics::{mean, quantile};
 
 /// A row is off its curve if it is this many times further from it than is usual, and by more
@@ -26,13 +26,13 @@ fn sizes(stretch: &Stretch) -> Vec<f64> {
 
 /// How many of `rows`, from the first, wait at rest. From a true turning point, going four times
 /// as far takes only twice as long.
-fn waiting(stretch: &Stretch, rows: &[usize], sizes: &[f64], degrees: usize, near: f64) -> usize {
+fn waiting(stretch: &Stretch, rows: &[usize], sizes: &[f64], dof: usize, near: f64) -> usize {
     let Some(&first) = rows.first() else { return 0 };
     let distance = |row: usize| {
         let gap = |column: usize| {
             (stretch.states.row(row)[column] - stretch.states.row(first)[column]).abs() / sizes[column]
         };
-        (sizes.len() - degrees..sizes.len()).map(gap).fold(0.0, f64::max)
+        (sizes.len() - dof..sizes.len()).map(gap).fold(0.0, f64::max)
     };
     match [near, 4.0 * near].map(|limit| rows.iter().position(|&row| distance(row) > limit)) {
         [Some(leaves), Some(is_away)] if leaves > 3 * (is_away - leaves) + 3 => leaves,
@@ -41,7 +41,15 @@ fn waiting(stretch: &Stretch, rows: &[usize], sizes: &[f64], degrees: usize, nea
 }
 
 /// The parts of `stretch` that are smooth, free motion.
-pub(super) fn sound_parts(stretch: Stretch, degrees: usize, tally: &mut Tally) -> Vec<Stretch> {
+pub(super) fn sound_parts(
+    stretch: Stretch,
+    dof: usize,
+    cleaning: Cleaning,
+    tally: &mut Tally,
+) -> Vec<Stretch> {
+    if !cleaning.glitches && !cleaning.rests {
+        return vec![stretch];
+    }
     let (sizes, mut fit, len) = (sizes(&stretch), LocalFit::new(3), stretch.times.len());
     let mut surprises = |part: &Stretch| -> Vec<f64> {
         let rows = inner_rows(part.times.len(), REACH, usize::MAX);
@@ -52,7 +60,7 @@ pub(super) fn sound_parts(stretch: Stretch, degrees: usize, tally: &mut Tally) -
     let cap = quantile(first.iter().copied(), 0.9)
         .max(0.1 * quantile(first.iter().copied(), 0.99).min(OFF_CURVE.1));
     let usual = mean(first.iter().map(|size| size.min(cap)));
-    let limit = (OFF_CURVE.0 * usual).max(OFF_CURVE.1);
+    let limit = if cleaning.glitches { (OFF_CURVE.0 * usual).max(OFF_CURVE.1) } else { f64::INFINITY };
 
     // A glitch puts its neighbours off their curves too, by less. Without it they are on them again.
     let is_glitch = |index: usize| {
@@ -75,9 +83,12 @@ pub(super) fn sound_parts(stretch: Stretch, degrees: usize, tally: &mut Tally) -
 
     let near = AT_REST.0.max(AT_REST.1 * usual);
     let moving = |part: &[usize]| {
-        let start = waiting(&stretch, part, &sizes, degrees, near);
+        if !cleaning.rests {
+            return stretch.select(part);
+        }
+        let start = waiting(&stretch, part, &sizes, dof, near);
         let backward: Vec<_> = part[start..].iter().rev().copied().collect();
-        let end = part.len() - waiting(&stretch, &backward, &sizes, degrees, near);
+        let end = part.len() - waiting(&stretch, &backward, &sizes, dof, near);
         tally.leave_out("held at rest", part.len() - (end - start));
         stretch.select(&part[start..end])
     };

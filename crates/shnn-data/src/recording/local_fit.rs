@@ -92,6 +92,6 @@ impl LocalFit {
 }
 
 /// Up to `count` rows of `0..len`, evenly spaced, that have `reach` others either side.
-pub(super) fn inner_rows(len: usize, reach: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
+pub(crate) fn inner_rows(len: usize, reach: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
     (reach..len.saturating_sub(reach)).step_by(len.div_ceil(count).max(1))
 }

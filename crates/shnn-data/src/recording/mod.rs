@@ -1,6 +1,7 @@
 //! From the rows of measured trajectories to clean stretches of motion, and from those to pairs.
 
-mod angles;
+mod bursts;
+mod cleaning;
 mod clock;
 mod faults;
 mod local_fit;
@@ -8,14 +9,16 @@ mod pairing;
 mod stretch;
 mod velocity;
 
+pub use cleaning::Cleaning;
+pub(crate) use local_fit::inner_rows;
 pub use pairing::Spaced;
+pub use stretch::Stretch;
 
+use crate::angles::{self, Known, Rows};
 use crate::columns::SAME_STEP;
-use crate::roles::Rows;
-use crate::{DataError, Tally};
-use shnn_dynamics::{States, statistics::quantile};
+use crate::{DataError, Roles, Tally, Trajectory};
+use shnn_dynamics::{Layout, States, statistics::quantile};
 use std::f64::consts::PI;
-use stretch::Stretch;
 
 /// Stretches with a longer step than the rest set the least spacing if they hold this share of the rows.
 const WEIGHTY: f64 = 0.25;
@@ -23,7 +26,9 @@ const WEIGHTY: f64 = 0.25;
 /// Measured trajectories, with their clocks, angles and momenta in order.
 #[derive(Debug, Clone)]
 pub struct Recording {
+    trajectories: Vec<Trajectory>,
     stretches: Vec<Stretch>,
+    roles: Roles,
     angles: Vec<usize>,
     step: f64,
     tally: Tally,
@@ -34,39 +39,51 @@ fn rounded(value: f64) -> f64 {
 }
 
 impl Recording {
-    pub(crate) fn new(
-        files: Vec<Rows>,
-        named_angles: &[String],
+    /// Cleans one trajectory for each trial. `angles` names positions, by their names or as `q`, `q1`, ….
+    pub fn new(
+        trajectories: Vec<Trajectory>,
+        angles: &[String],
+        cleaning: Cleaning,
+    ) -> Result<Self, DataError> {
+        let first = trajectories.first().ok_or(DataError::NoRows)?;
+        trajectories.iter().try_for_each(|other| first.headings.check_alike(&other.headings))?;
+        let tally =
+            Tally { rows: trajectories.iter().map(|trial| trial.times.len()).sum(), ..Tally::default() };
+        Self::clean(trajectories, angles, cleaning, Roles::default(), tally)
+    }
+
+    /// From one or more trajectories that are alike, which were read with `roles`.
+    pub(crate) fn clean(
+        mut trajectories: Vec<Trajectory>,
+        named: &[String],
+        cleaning: Cleaning,
+        roles: Roles,
         mut tally: Tally,
     ) -> Result<Self, DataError> {
-        let (channels, degrees) = (files[0].channels.clone(), files[0].degrees);
-        let has_momenta = channels.len() > degrees;
+        let (dof, has_momenta) = (trajectories[0].dof(), !trajectories[0].momentum_quantities().is_empty());
         let least_rows = if has_momenta { 2 } else { velocity::LEAST_ROWS };
-        let mut angles = angles::named(named_angles, &channels[channels.len() - degrees..])?;
-
-        let (mut cut, mut trials) = (Vec::new(), 0);
-        for rows in files {
-            let stretches = stretch::cut(&rows, least_rows, &mut trials, &mut tally);
-            angles.extend(angles::evident(&stretches, &rows.channels, degrees));
-            cut.push((stretches, rows.channels));
+        if cleaning.bursts {
+            trajectories.iter_mut().for_each(|trajectory| bursts::spread_out(trajectory, &mut tally));
         }
-        let angles: Vec<_> = (0..degrees).filter(|angle| angles.contains(angle)).collect();
-        let mut stretches = Vec::new();
-        for (mut parts, channels) in cut {
-            angles::normalise(&mut parts, &channels, degrees, &angles, &mut tally)?;
-            stretches.append(&mut parts);
-        }
+        let known = Known { named, settled: roles.conventions.as_ref(), may_notice: cleaning.angles };
+        let mut parts: Vec<_> = trajectories.iter_mut().map(Rows::Trajectory).collect();
+        let conventions = angles::normalise(&mut parts, known, &mut tally)?;
 
-        stretches.retain_mut(|stretch| clock::set(stretch, &mut tally));
-        let mut jumps = 0;
-        for stretch in std::mem::take(&mut stretches) {
-            // After a jump the energy is another, as in a new trial.
-            let parts = faults::sound_parts(stretch, degrees, &mut tally);
-            let count = parts.len();
-            stretches.extend(
-                (jumps..).zip(parts).map(|(jumps, part)| Stretch { trial: part.trial + jumps, ..part }),
-            );
-            jumps += count.saturating_sub(1);
+        let (mut stretches, mut trial) = (Vec::new(), 0);
+        for (index, trajectory) in trajectories.iter().enumerate() {
+            for mut stretch in stretch::cut(trajectory, index, least_rows, cleaning.repeats, &mut tally) {
+                if !clock::set(&mut stretch, cleaning.clock, &mut tally) {
+                    continue;
+                }
+                for (jumps, part) in
+                    faults::sound_parts(stretch, dof, cleaning, &mut tally).into_iter().enumerate()
+                {
+                    // After a jump the energy is another, as in a new trial.
+                    trial += usize::from(jumps > 0);
+                    stretches.push(Stretch { trial, ..part });
+                }
+            }
+            trial += 1;
         }
         stretches.retain(|stretch| stretch::is_long_enough(stretch.times.len(), least_rows, &mut tally));
         if stretches.is_empty() {
@@ -75,7 +92,40 @@ impl Recording {
         if !has_momenta {
             velocity::estimate(&mut stretches, &mut tally);
         }
-        Ok(Self { step: common_step(&stretches), stretches, angles, tally })
+        let (step, angles) = (common_step(&stretches), conventions.angles.clone());
+        let roles = Roles { between: None, conventions: Some(conventions), ..roles };
+        Ok(Self { trajectories, stretches, roles, angles, step, tally })
+    }
+
+    /// The trials as they were measured, in radians and with angles unwrapped. No row is left out or
+    /// smoothed, and only stamps that came in bursts are changed.
+    pub fn trajectories(&self) -> &[Trajectory] {
+        &self.trajectories
+    }
+
+    /// The stretches of free motion, in the order of their trials and times.
+    pub fn stretches(&self) -> &[Stretch] {
+        &self.stretches
+    }
+
+    /// Whether the stretches hold smoothed positions and their velocities, because no momenta were measured.
+    pub fn has_estimated_momenta(&self) -> bool {
+        self.trajectories[0].momentum_quantities().is_empty()
+    }
+
+    /// The time between rows: the longest that a quarter of them have.
+    pub fn step(&self) -> f64 {
+        self.step
+    }
+
+    /// What cleaning did to the rows.
+    pub fn tally(&self) -> &Tally {
+        &self.tally
+    }
+
+    /// How to read another table in the same way.
+    pub fn roles(&self) -> &Roles {
+        &self.roles
     }
 
     /// The numbers in one state.
@@ -103,7 +153,7 @@ impl Recording {
     /// The natural unit of each coordinate: its standard deviation, within one turn for an angle.
     pub fn spreads(&self) -> Vec<f64> {
         let mut spreads = self.states().spreads();
-        for index in self.angles.iter().map(|angle| self.dim() / 2 + angle) {
+        for index in self.angles.iter().map(|angle| Layout::of(self.dim()).position(*angle)) {
             spreads[index] = spreads[index].min(PI / 3f64.sqrt());
         }
         spreads

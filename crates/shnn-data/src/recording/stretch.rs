@@ -1,13 +1,12 @@
-//! Cuts a file's rows into stretches of unbroken motion.
+//! Cuts a trajectory into stretches of unbroken motion.
 
 use super::local_fit::{LocalFit, inner_rows};
-use crate::Tally;
-use crate::roles::Rows;
+use crate::{Tally, Trajectory};
 use shnn_dynamics::States;
 use shnn_dynamics::statistics::{mean, quantile};
 
 /// A pause of more usual steps than this ends a stretch. Shorter ones are dropped frames.
-const LONGEST_PAUSE: f64 = 10.5;
+pub(super) const LONGEST_PAUSE: f64 = 10.5;
 /// The rows either side from which a row is predicted, by a cubic.
 pub(super) const REACH: usize = 2;
 const JUDGED_ROWS: usize = 1000;
@@ -19,61 +18,52 @@ pub(super) fn is_long_enough(rows: usize, least_rows: usize, tally: &mut Tally) 
 
 /// Rows of one trial with no long pause between them.
 #[derive(Debug, Clone)]
-pub(super) struct Stretch {
-    /// Counted through all files.
-    pub(super) trial: usize,
+pub struct Stretch {
+    /// Counted through all trajectories. A jump in the motion begins another.
+    pub trial: usize,
+    /// The index of the trajectory that it is cut from.
+    pub trajectory: usize,
     /// What `times` count from, so that stamps such as Unix times lose no digits.
-    pub(super) start: f64,
-    pub(super) times: Vec<f64>,
-    pub(super) states: States,
+    pub start: f64,
+    /// The time of each row, strictly increasing.
+    pub times: Vec<f64>,
+    /// The state at each time, momenta first.
+    pub states: States,
     /// The usual time between rows.
-    pub(super) step: f64,
-    /// Whether each time is a whole number of steps from the first.
-    pub(super) is_regular: bool,
+    pub step: f64,
+    /// Whether each time is a whole number of steps from the first. Frames may still be dropped.
+    pub is_regular: bool,
     /// [`Self::roughness`] on its own clock.
     pub(super) roughness: f64,
 }
 
-/// The stretches of `least_rows` or more. `trials` counts on: time that starts again is a new one.
-pub(super) fn cut(rows: &Rows, least_rows: usize, trials: &mut usize, tally: &mut Tally) -> Vec<Stretch> {
-    let (mut order, mut stretches): (Vec<_>, _) = ((0..rows.times.len()).collect(), Vec::new());
-    if !rows.trials.is_empty() {
-        order.sort_unstable_by_key(|&row| (rows.trials[row].to_bits(), row));
+/// The stretches of `least_rows` or more in the trajectory that has this `index`.
+pub(super) fn cut(
+    trajectory: &Trajectory,
+    index: usize,
+    least_rows: usize,
+    without_repeats: bool,
+    tally: &mut Tally,
+) -> Vec<Stretch> {
+    let Trajectory { times, values, .. } = trajectory;
+    let mut kept: Vec<_> = (0..times.len()).collect();
+    if without_repeats {
+        kept.dedup_by(|a, b| times[*a] == times[*b] && values.row(*a) == values.row(*b));
+        tally.leave_out("repeated", times.len() - kept.len());
     }
-    for trial in order.chunk_by_mut(|&a, &b| rows.trials.get(a) == rows.trials.get(b)) {
-        let gap = |pair: &[usize]| rows.times[pair[1]] - rows.times[pair[0]];
-        let backward = trial.windows(2).filter(|pair| gap(pair) < 0.0).count();
-        if backward > 2 * trial.windows(2).filter(|pair| gap(pair) > 0.0).count() {
-            trial.reverse();
-        }
-        let mut kept = trial.to_vec();
-        kept.dedup_by(|a, b| rows.times[*a] == rows.times[*b] && rows.values.row(*a) == rows.values.row(*b));
-        tally.leave_out("repeated", trial.len() - kept.len());
-
-        for run in kept.chunk_by(|&a, &b| gap(&[a, b]) >= 0.0) {
-            let step = quantile(run.windows(2).map(gap).filter(|gap| *gap > 0.0), 0.5);
-            for part in run.chunk_by(|&a, &b| gap(&[a, b]) <= LONGEST_PAUSE * step) {
-                if !is_long_enough(part.len(), least_rows, tally) {
-                    continue;
-                }
-                let (times, states) = (
-                    part.iter().map(|&row| rows.times[row]).collect(),
-                    rows.values.select(part.iter().copied()),
-                );
-                stretches.push(Stretch {
-                    trial: *trials,
-                    start: 0.0,
-                    times,
-                    states,
-                    step,
-                    is_regular: false,
-                    roughness: f64::NAN,
-                });
-            }
-            *trials += 1;
-        }
-    }
-    stretches
+    let step = quantile(trajectory.gaps().filter(|gap| *gap > 0.0), 0.5);
+    let stretch = |rows: &[usize]| Stretch {
+        trial: index,
+        trajectory: index,
+        start: 0.0,
+        times: rows.iter().map(|&row| times[row]).collect(),
+        states: values.select(rows.iter().copied()),
+        step,
+        is_regular: false,
+        roughness: f64::NAN,
+    };
+    let parts = kept.chunk_by(|&a, &b| times[b] - times[a] <= LONGEST_PAUSE * step);
+    parts.filter(|rows| is_long_enough(rows.len(), least_rows, tally)).map(stretch).collect()
 }
 
 impl Stretch {

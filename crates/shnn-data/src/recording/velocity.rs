@@ -61,14 +61,14 @@ pub(super) fn estimate(stretches: &mut [Stretch], tally: &mut Tally) {
     for stretch in stretches {
         // Uneven rows need new weights each time.
         let reach = best_reach(stretch, if stretch.is_regular { most } else { most / DEGREE });
-        let (len, degrees, mut fit) = (stretch.times.len(), stretch.states.dim(), LocalFit::new(DEGREE));
-        let mut values = Vec::with_capacity(2 * degrees * len);
+        let (len, dof, mut fit) = (stretch.times.len(), stretch.states.dim(), LocalFit::new(DEGREE));
+        let mut values = Vec::with_capacity(2 * dof * len);
         for row in reach..len - reach {
             let fit = fit.place(&stretch.times, row - reach..=row + reach, stretch.times[row]);
-            values.extend((0..degrees).map(|column| fit.slope(&stretch.states, column)));
-            values.extend((0..degrees).map(|column| fit.value(&stretch.states, column)));
+            values.extend((0..dof).map(|column| fit.slope(&stretch.states, column)));
+            values.extend((0..dof).map(|column| fit.value(&stretch.states, column)));
         }
-        stretch.states = States::new(2 * degrees, values);
+        stretch.states = States::new(2 * dof, values);
         stretch.times = stretch.times[reach..len - reach].into();
         tally.leave_out("too near an end to have a velocity", 2 * reach);
     }

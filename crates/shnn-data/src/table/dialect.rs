@@ -104,8 +104,13 @@ pub(crate) fn name_key(name: &str) -> String {
     without_unit.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The unit in a column's name, in lower case, if it has one.
+/// The unit in a column's name, if it has one.
 pub(crate) fn unit(name: &str) -> Option<String> {
-    let unit = name.split_once(['(', '[', '/'])?.1.trim().trim_end_matches([')', ']']);
-    Some(unit.trim().to_lowercase()).filter(|unit| !unit.is_empty())
+    let (bracket, rest) = name.split_at(name.find(['(', '[', '/'])?).1.split_at(1);
+    let closing = match bracket {
+        "(" => rest.rfind(')'),
+        "[" => rest.rfind(']'),
+        _ => None,
+    };
+    Some(rest[..closing.unwrap_or(rest.len())].trim().to_owned()).filter(|unit| !unit.is_empty())
 }

@@ -33,6 +33,10 @@ pub(crate) struct Numbers {
     pub(crate) values: Vec<f64>,
     /// The line of each row, from 1.
     pub(crate) lines: Vec<usize>,
+    /// How many rows, complete or not, the trial of each has before it.
+    pub(crate) places: Vec<usize>,
+    /// The rows that each trial has had so far.
+    counts: Vec<usize>,
     /// Rows left out for an empty or NaN cell.
     pub(crate) skipped: usize,
     /// Where the last of those had that cell.
@@ -40,12 +44,15 @@ pub(crate) struct Numbers {
 }
 
 impl Numbers {
-    fn push(&mut self, line: usize, row: &[f64]) {
+    fn push(&mut self, line: usize, trial: usize, row: &[f64]) {
+        self.counts.resize(self.counts.len().max(trial + 1), 0);
+        self.counts[trial] += 1;
         if let Some(gap) = row.iter().position(|value| value.is_nan()) {
             (self.skipped, self.last_gap) = (self.skipped + 1, Some(gap));
         } else {
             self.values.extend_from_slice(row);
             self.lines.push(line);
+            self.places.push(self.counts[trial] - 1);
         }
     }
 }

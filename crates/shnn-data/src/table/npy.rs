@@ -102,7 +102,7 @@ impl<'a> Array<'a> {
                 let column = (columns[index] + 1).to_string();
                 return Err(DataError::NotANumber { line: row + 1, column, text: "inf".into() });
             }
-            numbers.push(row + 1, &values);
+            numbers.push(row + 1, 0, &values);
         }
         Ok(numbers)
     }

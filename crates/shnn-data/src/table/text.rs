@@ -173,7 +173,11 @@ impl Layout {
                     return Err(DataError::MixedDecimals { line, text: text.into() });
                 }
             }
-            numbers.push(line, &row);
+            numbers.push(
+                line,
+                columns.iter().position(|column| Some(*column) == labels).map_or(0, |at| row[at] as usize),
+                &row,
+            );
         }
         Ok(numbers)
     }

@@ -9,5 +9,4 @@ mod model_file;
 mod recordings;
 mod reference;
 mod rollouts;
-mod tables;
 mod training;

@@ -1,7 +1,7 @@
 use crate::common::seeded;
 use proptest::prelude::*;
-use shnn::data::{read_pairs, read_points, write_pairs};
-use shnn::{Pairs, States};
+use shnn_data::{Pairs, read_pairs, read_points, write_pairs};
+use shnn_dynamics::States;
 
 #[test]
 fn tables_as_people_save_them_read_like_the_clean_one() {
@@ -59,11 +59,11 @@ proptest! {
 
     #[test]
     fn written_pairs_read_back_exactly(
-        degrees in 1..12usize,
+        dof in 1..12usize,
         h in 1e-9..1e9,
         numbers in prop::collection::vec(prop::num::f64::NORMAL | prop::num::f64::SUBNORMAL | prop::num::f64::ZERO, 132),
     ) {
-        let part = |numbers: &[f64]| States::new(2 * degrees, numbers[..6 * degrees].to_vec());
+        let part = |numbers: &[f64]| States::new(2 * dof, numbers[..6 * dof].to_vec());
         let (pairs, mut bytes) = (Pairs { h, starts: part(&numbers), ends: part(&numbers[66..]) }, Vec::new());
         write_pairs(&mut bytes, &pairs).unwrap();
         prop_assert_eq!(read_pairs(&bytes, None).unwrap().data, pairs);

@@ -3,10 +3,16 @@
 use crate::table::{Numbers, Table, name_key};
 use crate::trajectory::Headings;
 use crate::{DataError, Pairs, Quantity, TimedPairs};
-use shnn_dynamics::{Layout, MAX_DOF, States, coordinate_names, statistics::quantile};
+use shnn_dynamics::{
+    Layout, MAX_DOF, States, coordinate_names,
+    statistics::{extremes, quantile},
+};
 
 /// Steps that differ by less than this share are one step, rounded in different ways.
 pub(crate) const SAME_STEP: f64 = 1e-3;
+
+/// How many rows show whether a matrix holds pairs.
+const MATRIX_ROWS: usize = 50;
 
 /// What was read from a table.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,9 +28,19 @@ pub(crate) fn pair_columns(names: &[String]) -> Vec<String> {
     names.iter().cloned().chain(names.iter().map(|name| format!("{name}_next"))).collect()
 }
 
-/// Reads states of dimension `dim` from the columns `p,q` or `p1,…,q1,…`.
+/// Reads states of dimension `dim` from the columns `p,q` or `p1,…,q1,…`, or from a NumPy matrix of
+/// just those.
 pub fn read_points(bytes: &[u8], dim: usize) -> Result<Loaded<States>, DataError> {
-    let table = &Table::open(bytes, &[])?;
+    let table = &mut Table::open(bytes, &[])?;
+    if table.is_matrix() {
+        if table.names.len() != dim {
+            return Err(DataError::MatrixWidth {
+                found: table.names.len(),
+                expected: coordinate_names(dim).join(","),
+            });
+        }
+        table.names = coordinate_names(dim);
+    }
     let names = state_columns(table)?.unwrap_or_else(|| coordinate_names(dim));
     if names.len() != dim {
         return Err(DataError::WrongDimension {
@@ -32,15 +48,40 @@ pub fn read_points(bytes: &[u8], dim: usize) -> Result<Loaded<States>, DataError
             expected: Layout::of(dim).dof,
         });
     }
-    let numbers = table.numbers(&find_all(table, &names)?, None)?;
-    Ok(Loaded { data: States::new(dim, numbers.values), skipped: numbers.skipped })
+    let numbers = table.numbers(&find_all(table, &names)?)?;
+    Ok(Loaded { data: States::new(dim, numbers.values), skipped: numbers.skipped + table.doubtful_lines() })
 }
 
 /// Reads pairs from the columns `h,p,q,p_next,q_next`, as they stand: [`crate::Reader`] also puts their
 /// angles in order. The step may be given instead of its column.
 pub fn read_pairs(bytes: &[u8], given_h: Option<f64>) -> Result<Loaded<Pairs>, DataError> {
-    let (Loaded { data, skipped }, _) = pairs_in(&Table::open(bytes, &[])?, given_h, false)?;
+    let mut table = Table::open(bytes, &[])?;
+    name_matrix_of_pairs(&mut table, given_h);
+    let (Loaded { data, skipped }, _) = pairs_in(&table, given_h, false)?;
+    let skipped = skipped + table.doubtful_lines();
     Ok(Loaded { data: Pairs { h: data.usual_step(), starts: data.starts, ends: data.ends }, skipped })
+}
+
+/// Names the columns of a NumPy matrix that can only be pairs: it has their width, it begins with one
+/// step unless that is given, and no column rises from row to row as times do.
+pub(crate) fn name_matrix_of_pairs(table: &mut Table, given_h: Option<f64>) {
+    let width = table.names.len();
+    let has_steps = width % 4 == 1;
+    if !table.is_matrix() || width < 4 || !(has_steps || (width.is_multiple_of(4) && given_h.is_some())) {
+        return;
+    }
+    let rows = table.first_rows(MATRIX_ROWS);
+    let column = |column: usize| rows.iter().map(move |row| row[column].parse().unwrap_or(f64::NAN));
+    let rises = |index| {
+        10 * column(index).zip(column(index).skip(1)).filter(|(a, b)| a < b).count()
+            >= 9 * (rows.len() - 1).max(3)
+    };
+    let (least, most) = extremes(column(0));
+    if !(0..width).any(rises) && (!has_steps || (least > 0.0 && most - least <= SAME_STEP * least)) {
+        let states = pair_columns(&coordinate_names(width / 4 * 2));
+        table.names = has_steps.then(|| "h".into()).into_iter().chain(states).collect();
+        table.notes.push(format!("the columns of the matrix are taken as {}", table.listing()));
+    }
 }
 
 pub(crate) fn pairs_in(
@@ -53,7 +94,7 @@ pub(crate) fn pairs_in(
     let mut columns = find_all(table, &pair_columns(&names))?;
     let step_column = table.find("h")?;
     columns.extend(step_column);
-    let numbers = table.numbers(&columns, None)?;
+    let numbers = table.numbers(&columns)?;
     let h = match step_column {
         Some(_) => steps(&numbers, columns.len(), may_differ_in_h)?,
         None => vec![given_h.ok_or(DataError::NoStep)?; numbers.lines.len()],

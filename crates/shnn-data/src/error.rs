@@ -25,18 +25,28 @@ pub enum DataError {
     )]
     TooWide,
     #[error("the array {0}. Save a matrix with a row for each snapshot, with numpy.save")]
-    Array(String),
-    #[error("this is an archive, such as .xlsx or .npz. Save the table as CSV, or as .npy")]
-    Archive,
-    #[error("this is not UTF-8 text. Save the table as CSV (UTF-8)")]
+    Array(&'static str),
+    #[error("this is a workbook or an archive, which this build does not unpack. Save the table as CSV")]
+    Packed,
+    #[error("the file cannot be unpacked ({0}). Save the table again, or as CSV")]
+    Damaged(String),
+    #[error("this is no text, workbook or NumPy array. Save the table as CSV (UTF-8)")]
     NotText,
+    #[error("line {line} begins a second table, with another header. Give each table a file of its own")]
+    SecondHeader { line: usize },
+    #[error(
+        "line {line}: `{text}` is no time like the first row's. Write all times as numbers, as 10:59:50.25, or as 2024-03-01T10:59:50.25"
+    )]
+    OtherStamp { line: usize, text: String },
     #[error("the table has no complete row of numbers. Give it a header and one row for each state")]
     Empty,
     #[error(
         "every row has an empty or NaN cell, such as in column `{column}`. Fill that column, or use another"
     )]
     NoCompleteRow { column: String },
-    #[error("the table has no header, and columns are never matched by position. Add the line `{expected}`")]
+    #[error(
+        "the table has no header that names every column, and columns are never matched by position. Add one, such as `{expected}`"
+    )]
     NoHeader { expected: String },
     #[error("there is no column `{name}`: the header has {found}. The table needs `{expected}`")]
     MissingColumn { name: String, found: String, expected: String },
@@ -115,6 +125,8 @@ pub enum DataError {
         "the starts and the ends must have one shape: a row for each pair, of momenta and then as many positions"
     )]
     UnevenPairs,
+    #[error("the matrix has {found} columns. Give it just these, in this order: {expected}")]
+    MatrixWidth { found: usize, expected: String },
     #[error("h is {h} at index {index}, but it must be positive")]
     BadStepAt { index: usize, h: f64 },
     #[error("there is no column `{name}`. Choose {choices}")]

@@ -12,6 +12,8 @@ mod roles;
 mod table;
 mod tally;
 mod trajectory;
+#[cfg(feature = "unpack")]
+mod unpack;
 mod write;
 
 pub use angles::Conventions;
@@ -26,4 +28,6 @@ pub use roles::{Between, Roles};
 pub use table::MAX_TABLE_BYTES;
 pub use tally::Tally;
 pub use trajectory::Trajectory;
+#[cfg(feature = "unpack")]
+pub use unpack::unpack;
 pub use write::{write_pairs, write_table};

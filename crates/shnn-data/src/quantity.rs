@@ -1,4 +1,4 @@
-use crate::table::{name_key, unit};
+use crate::table::{name_key, unit, without_run};
 use std::fmt;
 
 /// What a column of numbers is called, and its unit.
@@ -15,7 +15,7 @@ pub struct Quantity {
 impl Quantity {
     /// From a heading such as `theta`, `theta (deg)`, `x [m]` or `t / s`.
     pub fn new(heading: &str) -> Self {
-        let name = heading.split(['(', '[', '/']).next().unwrap_or(heading).trim();
+        let name = without_run(heading).split(['(', '[', '/']).next().unwrap_or(heading).trim();
         Self { name: name.into(), unit: unit(heading), choice: heading.into() }
     }
 

@@ -1,8 +1,8 @@
 //! The user's own tables, whether they hold pairs or trajectories.
 
 use crate::angles::Known;
-use crate::columns::pairs_in;
-use crate::table::{Table, name_key};
+use crate::columns::{name_matrix_of_pairs, pairs_in};
+use crate::table::{Table, is_time, name_key};
 use crate::trajectory::Headings;
 use crate::{Cleaning, DataError, ObservedPairs, Recording, Roles, Tally, TimedPairs, Trajectory};
 use serde::Serialize;
@@ -41,20 +41,31 @@ pub struct Preview {
     pub roles: Roles,
 }
 
+fn open<'a>(bytes: &'a [u8], roles: &Roles, h: Option<f64>) -> Result<Table<'a>, DataError> {
+    let mut table = Table::open(bytes, &roles.keys())?;
+    if !roles.chooses_columns() {
+        name_matrix_of_pairs(&mut table, h);
+    }
+    if roles.rate.is_none() && !holds_pairs(&table, roles) {
+        table.find_runs();
+    }
+    Ok(table)
+}
+
 fn holds_pairs(table: &Table, roles: &Roles) -> bool {
     let has = |test: fn(&str) -> bool| table.names.iter().any(|name| test(&name_key(name)));
     if has(|key| key.ends_with("next")) {
         // A model of a recording may be judged on pairs.
         !roles.chooses_columns() || roles.conventions.is_some()
     } else {
-        !roles.chooses_columns() && has(|key| key == "h") && !has(|key| key == "t" || key == "time")
+        !roles.chooses_columns() && has(|key| key == "h") && !has(is_time)
     }
 }
 
 impl Preview {
-    /// Reads only the top of a table.
+    /// Finds the header and the first rows of a table.
     pub fn new(bytes: &[u8], roles: &Roles) -> Result<Self, DataError> {
-        let table = Table::open(bytes, &roles.keys())?;
+        let table = open(bytes, roles, None)?;
         let is_pairs = holds_pairs(&table, roles);
         let roles = roles.completed(&table).unwrap_or_else(|_| roles.clone()).numbered(&table);
         Ok(Self { rows: table.first_rows(PREVIEW_ROWS), names: table.names, is_pairs, roles })
@@ -74,7 +85,7 @@ pub struct Reader {
 impl Reader {
     /// Reads one more table. `h` is the step of a table of pairs that has no column for it.
     pub fn add(&mut self, bytes: &[u8], roles: &Roles, h: Option<f64>) -> Result<(), DataError> {
-        let table = Table::open(bytes, &roles.keys())?;
+        let table = open(bytes, roles, h)?;
         if holds_pairs(&table, roles) {
             if roles.between.is_some() {
                 return Err(DataError::PairsHaveNoTime);
@@ -93,6 +104,7 @@ impl Reader {
             self.trajectories.extend(more);
             self.roles.get_or_insert(completed);
         }
+        table.notes.into_iter().for_each(|note| self.tally.note(note));
         if self.pairs.is_empty() || self.trajectories.is_empty() {
             Ok(())
         } else {

@@ -25,7 +25,7 @@ pub(super) struct Evidence {
     /// The size of each change from one snapshot to the next.
     changes: Vec<f64>,
     paths: Vec<Path>,
-    /// Where each pair starts, and how its momentum changes.
+    /// The middle of each pair, and how its momentum changes.
     kicks: Vec<(f64, f64)>,
 }
 
@@ -53,9 +53,9 @@ impl Evidence {
                         .changes
                         .extend(rows.clone().map(|(start, end)| (end[column] - start[column]).abs()));
                     let judged = rows.step_by(pairs.len().div_ceil(JUDGED_ROWS).max(1));
-                    evidence
-                        .kicks
-                        .extend(judged.map(|(start, end)| (start[column], end[momentum] - start[momentum])));
+                    evidence.kicks.extend(judged.map(|(start, end)| {
+                        (start[column].midpoint(end[column]), end[momentum] - start[momentum])
+                    }));
                     bounds.push(extremes(pairs.starts.column(column).chain(pairs.ends.column(column))));
                 }
             }

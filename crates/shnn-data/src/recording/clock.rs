@@ -16,6 +16,8 @@ const LOOSEST: f64 = 0.4;
 const GAIN: f64 = 0.2;
 /// Stamps must leave less than this share of the grid's roughness to be believed.
 const CLEARLY_SMOOTHER: f64 = 0.9;
+/// Uneven stamps may repeat in this share of the rows by chance. Two trials that share them make a half.
+const FEW_REPEATS: f64 = 0.3;
 /// Rows this rough that share their stamps are several trials, and no one motion.
 const ZIGZAG: f64 = 0.5;
 
@@ -80,12 +82,20 @@ pub(super) fn set(stretch: &mut Stretch, may_mend: bool, tally: &mut Tally) -> b
         (stretch.times, stretch.roughness) = (stamps, on_stamps);
     }
     stretch.start = origin;
-    if !stretch.is_regular && are_distinct {
-        tally.note("the rows are unevenly spaced, so the later snapshot of each pair is interpolated".into());
-    } else if stretch.is_regular && scatter > 1e-3 {
+    if stretch.is_regular && scatter > 1e-3 {
         tally.note("the time stamps are rounded or jitter, and were put on a regular clock".into());
     }
-    let is_timed = stretch.is_regular || are_distinct;
+    let mut is_timed = stretch.is_regular || are_distinct;
+    if !is_timed {
+        let times = &stretch.times;
+        let firsts: Vec<_> =
+            (0..times.len()).filter(|&row| row == 0 || times[row - 1] < times[row]).collect();
+        if firsts.len() as f64 > (1.0 - FEW_REPEATS) * times.len() as f64 {
+            tally.leave_out("with the stamp of the row before", times.len() - firsts.len());
+            *stretch = stretch.select(&firsts);
+            (stretch.roughness, is_timed) = (stretch.roughness(&stretch.times), true);
+        }
+    }
     tally.leave_out("with repeated stamps that fit no clock", if is_timed { 0 } else { stretch.times.len() });
     is_timed
 }

@@ -34,6 +34,11 @@ pub struct Recording {
     tally: Tally,
 }
 
+/// The standard deviation of an angle that takes all values alike.
+fn spread_of_a_turn() -> f64 {
+    PI / 3f64.sqrt()
+}
+
 fn rounded(value: f64) -> f64 {
     format!("{value:.9e}").parse().unwrap_or(value)
 }
@@ -90,7 +95,7 @@ impl Recording {
             return Err(DataError::NoStretch { least: least_rows, count: tally.lines().swap_remove(0) });
         }
         if !has_momenta {
-            velocity::estimate(&mut stretches, &mut tally);
+            velocity::estimate(&mut stretches, &conventions.angles, &mut tally);
         }
         let (step, angles) = (common_step(&stretches), conventions.angles.clone());
         let roles = Roles { between: None, conventions: Some(conventions), ..roles };
@@ -154,7 +159,7 @@ impl Recording {
     pub fn spreads(&self) -> Vec<f64> {
         let mut spreads = self.states().spreads();
         for index in self.angles.iter().map(|angle| Layout::of(self.dim()).position(*angle)) {
-            spreads[index] = spreads[index].min(PI / 3f64.sqrt());
+            spreads[index] = spreads[index].min(spread_of_a_turn());
         }
         spreads
     }

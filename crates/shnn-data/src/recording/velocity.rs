@@ -21,8 +21,9 @@ const STAIRCASE: f64 = 0.02;
 const MOVES: [f64; 2] = [0.15, 1.7];
 
 /// The window that best predicts rows that are left out of it.
-fn best_reach(stretch: &Stretch, most: usize) -> usize {
-    let (states, spreads, mut fit) = (&stretch.states, stretch.states.spreads(), LocalFit::new(DEGREE));
+fn best_reach(stretch: &Stretch, angles: &[usize], most: usize) -> usize {
+    let (states, mut spreads, mut fit) = (&stretch.states, stretch.states.spreads(), LocalFit::new(DEGREE));
+    angles.iter().for_each(|&angle| spreads[angle] = spreads[angle].min(super::spread_of_a_turn()));
     let moves = |lag: usize, column: usize| {
         inner_rows(states.len(), lag, 5 * JUDGED_ROWS)
             .map(move |row| states.row(row + lag)[column] - states.row(row)[column])
@@ -56,11 +57,11 @@ fn best_reach(stretch: &Stretch, most: usize) -> usize {
 }
 
 /// Turns stretches of positions into stretches of velocities and smoothed positions.
-pub(super) fn estimate(stretches: &mut [Stretch], tally: &mut Tally) {
+pub(super) fn estimate(stretches: &mut [Stretch], angles: &[usize], tally: &mut Tally) {
     let most = MOST_WORK / stretches.iter().map(|stretch| stretch.states.values().len()).sum::<usize>();
     for stretch in stretches {
         // Uneven rows need new weights each time.
-        let reach = best_reach(stretch, if stretch.is_regular { most } else { most / DEGREE });
+        let reach = best_reach(stretch, angles, if stretch.is_regular { most } else { most / DEGREE });
         let (len, dof, mut fit) = (stretch.times.len(), stretch.states.dim(), LocalFit::new(DEGREE));
         let mut values = Vec::with_capacity(2 * dof * len);
         for row in reach..len - reach {

@@ -5,7 +5,7 @@ mod pick;
 mod rows;
 
 use crate::columns::state_columns;
-use crate::table::{Table, name_key};
+use crate::table::{Table, name_key, without_run};
 use crate::{Conventions, DataError, Setting};
 use pick::{Pick, choices};
 use serde::{Deserialize, Serialize};
@@ -110,7 +110,8 @@ impl Roles {
         roles.trial.take_if(|trial| self.conventions.is_some() && Pick::new(table, trial).is_err());
         if roles.t.is_none() && roles.rate.is_none() {
             // A capital T beside a column of time is something else.
-            let has_small_t = table.names.iter().any(|name| name.starts_with('t') && name_key(name) == "t");
+            let has_small_t =
+                table.names.iter().any(|name| without_run(name).starts_with('t') && name_key(name) == "t");
             roles.t = present(&if has_small_t { ["t", "time"] } else { ["time", "t"] }.map(String::from))?
                 .into_iter()
                 .next();
@@ -136,7 +137,11 @@ impl Roles {
     /// The same roles, with each plain column given by its number.
     pub(crate) fn numbered(mut self, table: &Table) -> Self {
         for choice in self.t.iter_mut().chain(&mut self.p).chain(&mut self.q).chain(&mut self.trial) {
-            if let Some(column) = Pick::new(table, choice).ok().and_then(|pick| pick.column()) {
+            // A name with its run's label means that run alone, which a number would not.
+            let column = Pick::new(table, choice).ok().and_then(|pick| pick.column());
+            if let Some(column) =
+                column.filter(|column| without_run(choice) == choice || !table.runs.is_in_first(*column))
+            {
                 *choice = (column + 1).to_string();
             }
         }

@@ -1,7 +1,7 @@
 //! What one of the user's choices means in a table.
 
 use crate::DataError;
-use crate::table::Table;
+use crate::table::{Table, without_run};
 use shnn_dynamics::formula::{Expression, FormulaError, Variable};
 
 /// A column, or a formula over several.
@@ -35,8 +35,14 @@ impl Pick {
         if let Some(column) = by_number(choice) {
             return plain(column);
         }
-        let is_name = |name: &String| name.eq_ignore_ascii_case(choice);
-        if let Some(name) = table.names.iter().find(|name| is_name(name)).filter(|_| !is_plain_name(choice)) {
+        // A heading may look like a formula. It is one only if it is no heading, even without its run or unit.
+        let unitless =
+            |name: &str| name.split(['(', '[']).next().unwrap_or(name).trim().eq_ignore_ascii_case(choice);
+        let is_name = |name: &&String| name.eq_ignore_ascii_case(choice);
+        let is_part =
+            |name: &&String| without_run(name).eq_ignore_ascii_case(choice) || unitless(without_run(name));
+        let heading = table.names.iter().find(is_name).or_else(|| table.names.iter().find(is_part));
+        if let Some(name) = heading.filter(|_| !is_plain_name(choice)) {
             return plain(table.find(name)?);
         }
         if is_plain_name(choice) {

@@ -2,7 +2,7 @@
 
 use super::order::{Unordered, trials};
 use super::pick::Pick;
-use crate::table::{Numbers, Table};
+use crate::table::{Numbers, Request, Table, without_run};
 use crate::trajectory::Headings;
 use crate::{DataError, Quantity, Roles, Tally, Trajectory};
 use shnn_dynamics::formula::Scratch;
@@ -88,12 +88,23 @@ impl Roles {
         let picks = self.picks(table)?;
         let columns: Vec<_> = picks.iter().flat_map(|pick| pick.columns.clone()).collect();
         let is_only_a_label = |label: &usize| columns.iter().filter(|column| *column == label).count() == 1;
-        let labels = self.trial.as_ref().and(picks.last()).and_then(Pick::column).filter(is_only_a_label);
+        let has_labels =
+            self.trial.as_ref().and(picks.last()).and_then(Pick::column).filter(is_only_a_label).is_some();
+        let names_its_run = self.all().any(|(_, choice)| without_run(choice) != choice);
+        let runs = if names_its_run { vec![columns] } else { table.runs.each(&columns) };
+        let request =
+            Request { runs, times: self.t.as_ref().map_or(0, |_| picks[0].columns.len()), has_labels };
         let headings = Arc::new(self.headings(table, &picks));
         tally.note(description(&headings, self.rate));
 
         let (mut trajectories, mut other_times) = (Vec::new(), Vec::new());
-        for numbers in [table.numbers(&columns, labels)?] {
+        if request.runs.len() > 1 {
+            tally.note(format!("{} runs stand side by side, and each is a trial", request.runs.len()));
+        }
+        for numbers in table.read(&request)? {
+            if numbers.has_stamps {
+                tally.note("the stamps are read as seconds from the earliest".into());
+            }
             tally.count_rows(numbers.lines.len(), numbers.skipped);
             let rows = self.evaluate(&picks, &numbers, &mut other_times)?;
             let trials = trials(&rows, tally)?.into_iter();

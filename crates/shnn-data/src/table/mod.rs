@@ -1,71 +1,43 @@
 //! A file of numbers in columns: text in any common dialect, or a NumPy array.
 
-mod dialect;
-mod npy;
+mod names;
+pub(crate) mod npy;
+mod numbers;
+mod runs;
 mod text;
 
-pub(crate) use dialect::{name_key, unit};
+pub(crate) use names::{is_time, name_key, unit, without_run};
+pub(crate) use numbers::{Numbers, Request};
 
 use crate::DataError;
+use runs::Runs;
 use std::borrow::Cow;
 
-/// The largest table that is read: some five million rows.
+/// The largest table that is read, once it is unpacked: some five million rows.
 pub const MAX_TABLE_BYTES: usize = 512 << 20;
 /// The most columns in a table.
 pub(crate) const MAX_COLUMNS: usize = 10_000;
+/// How a zip archive (.xlsx, .ods, .npz) and a compound file (.xls) begin.
+pub(crate) const PACKED: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
 
 /// A table whose header has been found, and whose rows are not yet read.
 pub(crate) struct Table<'a> {
     /// One for each column, as written. Empty where the header gives none.
     pub(crate) names: Vec<String>,
+    /// What was assumed or passed over.
+    pub(crate) notes: Vec<String>,
+    pub(crate) runs: Runs,
     body: Body<'a>,
 }
 
 enum Body<'a> {
-    Text(Cow<'a, str>, Box<text::Layout>),
+    Text(Cow<'a, str>, text::Layout),
     Array(npy::Array<'a>),
-}
-
-/// Chosen columns of the complete rows.
-#[derive(Default)]
-pub(crate) struct Numbers {
-    /// Row by row.
-    pub(crate) values: Vec<f64>,
-    /// The line of each row, from 1.
-    pub(crate) lines: Vec<usize>,
-    /// How many rows, complete or not, the trial of each has before it.
-    pub(crate) places: Vec<usize>,
-    /// The rows that each trial has had so far.
-    counts: Vec<usize>,
-    /// Rows left out for an empty or NaN cell.
-    pub(crate) skipped: usize,
-    /// Where the last of those had that cell.
-    last_gap: Option<usize>,
-}
-
-impl Numbers {
-    fn push(&mut self, line: usize, trial: usize, row: &[f64]) {
-        self.counts.resize(self.counts.len().max(trial + 1), 0);
-        self.counts[trial] += 1;
-        if let Some(gap) = row.iter().position(|value| value.is_nan()) {
-            (self.skipped, self.last_gap) = (self.skipped + 1, Some(gap));
-        } else {
-            self.values.extend_from_slice(row);
-            self.lines.push(line);
-            self.places.push(self.counts[trial] - 1);
-        }
-    }
 }
 
 /// A column's name, or else its number.
 fn label(names: &[String], column: usize) -> String {
     if names[column].is_empty() { (column + 1).to_string() } else { names[column].clone() }
-}
-
-/// Whether a [`name_key`] is one of the standard ones.
-fn is_standard(key: &str) -> bool {
-    let stem = key.trim_end_matches("next").trim_end_matches(|c: char| c.is_ascii_digit());
-    ["h", "t", "time", "trial", "p", "q"].contains(&stem)
 }
 
 impl<'a> Table<'a> {
@@ -74,22 +46,52 @@ impl<'a> Table<'a> {
         if bytes.len() > MAX_TABLE_BYTES {
             return Err(DataError::TooLarge);
         }
-        if bytes.starts_with(b"PK\x03\x04") {
-            return Err(DataError::Archive);
-        }
-        let (names, body) = if bytes.starts_with(npy::MAGIC) {
-            npy::Array::open(bytes).map(|(names, array)| (names, Body::Array(array)))?
-        } else {
-            let text = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
-            let is_known = |key: &str| is_standard(key) || wanted.iter().any(|name| name == key);
-            let (names, layout) = text::Layout::find(&text, is_known)?;
-            (names, Body::Text(text, Box::new(layout)))
+        let bytes = match PACKED.iter().any(|start| bytes.starts_with(start)) {
+            false => Cow::Borrowed(bytes),
+            #[cfg(feature = "unpack")]
+            true => Cow::Owned(crate::unpack(bytes)?),
+            #[cfg(not(feature = "unpack"))]
+            true => return Err(DataError::Packed),
         };
-        Ok(Self { names, body })
+        let mut notes = Vec::new();
+        let (names, body) = if bytes.starts_with(npy::MAGIC) {
+            let mut array = npy::Array::open(bytes)?;
+            if array.turn_if_lying() {
+                notes.push(
+                    "the array has far more columns than rows, so each of its rows is taken as a column"
+                        .into(),
+                );
+            }
+            (array.names()?, Body::Array(array))
+        } else {
+            let text = text::decode(bytes);
+            let is_known = |key: &str| names::is_standard(key) || wanted.iter().any(|name| name == key);
+            let (names, layout) = text::Layout::find(&text, &is_known, &mut notes)?;
+            (names, Body::Text(text, layout))
+        };
+        Ok(Self { names, notes, runs: Runs::default(), body })
+    }
+
+    /// Looks for runs side by side. A name that each of them has then means the first run's column.
+    pub(crate) fn find_runs(&mut self) {
+        self.runs = Runs::new(&self.names);
     }
 
     pub(crate) fn has_header(&self) -> bool {
         self.names.iter().any(|name| !name.is_empty())
+    }
+
+    /// Whether it is a NumPy matrix, which cannot have a header.
+    pub(crate) fn is_matrix(&self) -> bool {
+        matches!(self.body, Body::Array(_)) && !self.has_header()
+    }
+
+    /// The lines below the table that were passed over, and look like damaged rows.
+    pub(crate) fn doubtful_lines(&self) -> usize {
+        match &self.body {
+            Body::Text(_, layout) => layout.doubtful_lines,
+            Body::Array(_) => 0,
+        }
     }
 
     /// The header, for a message.
@@ -102,7 +104,13 @@ impl<'a> Table<'a> {
     pub(crate) fn find(&self, name: &str) -> Result<Option<usize>, DataError> {
         let key = name_key(name);
         let all = |matches: &dyn Fn(&String) -> bool| -> Vec<usize> {
-            (0..self.names.len()).filter(|&index| !key.is_empty() && matches(&self.names[index])).collect()
+            let mut all: Vec<_> = (0..self.names.len())
+                .filter(|&index| !key.is_empty() && matches(&self.names[index]))
+                .collect();
+            if all.first().is_some_and(|first| self.runs.is_in_first(*first)) {
+                all.retain(|column| self.runs.is_in_first(*column));
+            }
+            all
         };
         match (&all(&|known| known == name)[..], &all(&|known| name_key(known) == key)[..]) {
             (&[index], _) | (_, &[index]) => Ok(Some(index)),
@@ -111,31 +119,35 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Reads `columns` of every row. In the column `labels`, each distinct text counts as a number.
-    pub(crate) fn numbers(&self, columns: &[usize], labels: Option<usize>) -> Result<Numbers, DataError> {
-        let numbers = match &self.body {
-            Body::Text(text, layout) => layout.numbers(text, &self.names, columns, labels)?,
-            Body::Array(array) => array.numbers(columns)?,
+    /// Reads the runs. At least one has a complete row.
+    pub(crate) fn read(&self, request: &Request) -> Result<Vec<Numbers>, DataError> {
+        let runs = match &self.body {
+            Body::Text(text, layout) => layout.read(text, &self.names, request)?,
+            Body::Array(array) => array.read(&self.names, request)?,
         };
-        match numbers.last_gap {
-            _ if !numbers.lines.is_empty() => Ok(numbers),
-            Some(gap) => Err(DataError::NoCompleteRow { column: label(&self.names, columns[gap]) }),
+        match runs[0].last_gap {
+            _ if runs.iter().any(|run| !run.lines.is_empty()) => Ok(runs),
+            Some(gap) => Err(DataError::NoCompleteRow { column: label(&self.names, request.runs[0][gap]) }),
             None => Err(DataError::Empty),
         }
+    }
+
+    /// Reads `columns` of every row, as plain numbers.
+    pub(crate) fn numbers(&self, columns: &[usize]) -> Result<Numbers, DataError> {
+        Ok(self.read(&Request { runs: vec![columns.into()], times: 0, has_labels: false })?.swap_remove(0))
     }
 
     /// The cells of the first `count` rows.
     pub(crate) fn first_rows(&self, count: usize) -> Vec<Vec<String>> {
         match &self.body {
-            Body::Text(text, layout) => {
-                let rows = layout.rows(text, &self.names).take(count);
-                rows.map(|(_, cells)| cells.into_iter().map(Cow::into_owned).collect()).collect()
-            }
+            Body::Text(text, layout) => layout.first_rows(text, count),
             Body::Array(array) => {
-                let cells = |row| {
-                    (0..self.names.len()).map(|column| format!("{:?}", array.value(row, column))).collect()
+                let cell = |row, column| {
+                    array.value(row, column).map_or(String::new(), |value| format!("{value:?}"))
                 };
-                (0..array.rows.min(count)).map(cells).collect()
+                (0..array.rows.min(count))
+                    .map(|row| (0..self.names.len()).map(|column| cell(row, column)).collect())
+                    .collect()
             }
         }
     }

@@ -121,6 +121,28 @@ fn velocities_are_estimated_from_positions_with_and_without_noise() {
 }
 
 #[test]
+fn a_long_rotation_in_coarse_steps_is_not_smoothed_over_whole_turns() {
+    let rows = orbits(&System::Pendulum, &[[2.02, 0.0]], &ticks(0.01, 12_000));
+    let table = text("t,q", &rows, |_, [_, t, _, q]| format!("{t},{}", (100.0 * q).round() / 100.0));
+    let states = read(&[table.as_bytes()], &Roles::default(), &["q".into()]).unwrap().states();
+    let truth = rows[(rows.len() - states.len()) / 2..].iter().take(states.len());
+    assert_close(states.values(), &truth.flat_map(|row| [row[2], row[3]]).collect::<Vec<_>>(), 0.03);
+}
+
+#[test]
+fn a_few_repeated_stamps_among_uneven_ones_cost_only_their_rows() {
+    let uneven: Vec<_> = (1..400)
+        .map(|tick| 0.05 * (tick as f64 + 0.3 * scatter(tick)) + 1e-4 * (tick * tick) as f64)
+        .collect();
+    let mut rows = orbits(&System::Pendulum, &[[0.0, 1.5]], &uneven);
+    (rows[100][1], rows[200][1]) = (rows[99][1], rows[199][1]);
+    assert_eq!(
+        standard(&plain(&rows)).tally().lines()[0],
+        "398 of 400 rows used; 2 with the stamp of the row before"
+    );
+}
+
+#[test]
 fn a_coarse_encoder_read_often_still_gives_velocities() {
     let rows = orbits(&System::Pendulum, &[[0.0, 2.0]], &ticks(0.001, 20_000));
     let states =

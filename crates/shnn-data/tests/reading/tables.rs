@@ -30,11 +30,19 @@ fn rows_with_empty_or_nan_cells_are_skipped_and_counted() {
 }
 
 #[test]
+fn a_last_line_that_may_be_a_damaged_row_is_counted() {
+    for text in ["p,q\n3,4\n5", "p,q\n3,4\nfive,6\n"] {
+        let loaded = read_points(text.as_bytes(), 2).unwrap();
+        assert_eq!((loaded.data.values(), loaded.skipped), (&[3.0, 4.0][..], 1));
+    }
+}
+
+#[test]
 fn faults_are_named_with_their_line() {
     for (text, expected) in [
         ("h,p,q,p_next,q_next\n.1,1,2,3,4\n\n.1,1,two,3,4\n", "line 4: `two` in column `q`"),
         ("h,p,q,p_next,q_next\n.1,1,inf,3,4\n", "line 2: `inf`"),
-        ("h,p,q,p_next,q_next\n.1,1,2,3,4\n.1,1,2\n", "line 3 has 3 cells"),
+        ("h,p,q,p_next,q_next\n.1,1,2,3,4\n.1,1,2\n.1,1,2,3,4\n", "line 3 has 3 cells"),
         ("h,p,q,p_next,q_next\n0,1,1,5,2,3,4\n", "line 2 has 7 cells"),
         ("h;p;q;p_next;q_next\n0,1;1.234;2;3;4\n", "line 2: `0,1` is ambiguous"),
         ("h,p,q,p_next,q_next\n.1,1,2,3,4\n.1,1,2,3,4\n.2,1,2,3,4\n", "line 4 has h = 0.2"),
@@ -47,7 +55,7 @@ fn faults_are_named_with_their_line() {
         ("h,p,q,p_next,q_next\n.1,1,2,3,4\n#DIV/0!,1,2,3,4\n", "line 3: `#DIV/0!`"),
         ("h,p,q,p_next,q_next\n.1,1,,3,4\n", "such as in column `q`"),
         ("h,p,q,p_next,q_next\n", "no complete row"),
-        ("h\0,\0p\0", "not UTF-8"),
+        ("h\0,\0p\0", "no text"),
     ] {
         let message = read_pairs(text.as_bytes(), None).unwrap_err().to_string();
         assert!(message.contains(expected), "{text:?}: {message}");

@@ -1,7 +1,10 @@
 use crate::{MAX_ORDER, OrderError, series};
-use shnn_dynamics::{Evaluation, Hamiltonian, Scheme, States};
+use shnn_dynamics::{Evaluation, Hamiltonian, Scheme, States, pace};
 use shnn_model::{Cpu, DeviceError, Frozen, Kernels, Model, Network, Placement, Precision};
 use std::sync::Arc;
+
+/// The operations that one thread does between two pauses: some tens of milliseconds.
+const WORK_BETWEEN_PAUSES: f64 = if cfg!(target_arch = "wasm32") { 1e8 } else { 1e9 };
 
 /// The series that takes a model's modified Hamiltonian to the true one.
 #[derive(Debug, Clone)]
@@ -30,12 +33,33 @@ impl Correction {
 
     /// The terms in `h⁰ … h^(order − 1)` of H and its field. Their partial sums are the orders.
     pub fn terms(&self, states: &States, order: usize) -> Vec<Evaluation> {
-        let placement = &self.network.network.placement;
-        let tiles = placement.map(&self.tiles(states.len(), order), |rows| {
-            pollster::block_on(self.tile_terms(states.slice(rows.clone()), order))
-                .expect("main memory can be read")
-        });
+        pace::finish(self.terms_paced(states, order))
+    }
+
+    /// [`Self::terms`], with [pauses](pace).
+    pub async fn terms_paced(&self, states: &States, order: usize) -> Vec<Evaluation> {
+        let (placement, all) = (&self.network.network.placement, self.tiles(states.len(), order));
+        let per_tile = self.cost(order) * all.first().map_or(1, |rows| rows.len()) as f64;
+        let mut tiles = Vec::new();
+        for round in all.chunks(placement.threads() * ((WORK_BETWEEN_PAUSES / per_tile) as usize).max(1)) {
+            if !tiles.is_empty() {
+                pace::pause().await;
+            }
+            tiles.extend(placement.map(round, |rows| {
+                pace::finish(self.tile_terms(states.slice(rows.clone()), order))
+                    .expect("main memory can be read")
+            }));
+        }
         joined(tiles, states.dim(), order)
+    }
+
+    /// About how many operations one state costs at `order`.
+    pub fn cost(&self, order: usize) -> f64 {
+        let architecture = &self.network.network.architecture;
+        let copies = self.scheme.map_or(1, |scheme| series::rows_per_state(scheme, order));
+        // Two products for each weight, and for each unit a tanh or a product of series.
+        let units: usize = architecture.widths.iter().sum();
+        (copies * (4 * architecture.parameter_count() + 40 * units)) as f64
     }
 }
 
@@ -44,7 +68,7 @@ impl<B: Kernels> Correction<B> {
     pub fn placed(model: &Model, placement: &Placement<B>) -> Self {
         Self {
             network: Arc::new(Network::new(&model.weights, placement).into()),
-            scheme: model.scheme,
+            scheme: model.scheme.and_then(Scheme::one_step),
             h: model.h,
         }
     }
@@ -85,7 +109,10 @@ impl<B: Kernels> Correction<B> {
         let per_state = self.scheme.map_or(1, |scheme| series::rows_per_state(scheme, order));
         // On the CPU, one layer is bound by the cache, and more need tall tiles for their products.
         let is_tall = B::THREADED && architecture.widths.len() > 1;
-        let size = (if is_tall { rows * order / per_state } else { rows / per_state }).max(2);
+        let size = if is_tall { rows * order / per_state } else { rows / per_state };
+        // One tile of a very large network must not hold up a pause for long.
+        let longest = 4.0 * WORK_BETWEEN_PAUSES / (4 * architecture.parameter_count() * per_state) as f64;
+        let size = if B::THREADED { size.min(longest as usize) } else { size }.max(2);
         (0..len).step_by(size).map(|start| start..len.min(start + size)).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use crate::{Correction, centred};
 use serde::{Deserialize, Serialize};
-use shnn_dynamics::{Scheme, States};
+use shnn_dynamics::{Scheme, States, pace};
 use std::{fmt, str::FromStr};
 
 /// The highest order of correction.
@@ -36,7 +36,7 @@ pub enum OrderError {
          Use the order raw, or train with midpoint or symplectic-euler"
     )]
     NotSymplectic,
-    #[error("this model is already corrected: its network is H itself. Use the order auto or raw")]
+    #[error("this model needs no correction: its network is H itself. Use the order auto or raw")]
     AlreadyExact,
 }
 
@@ -91,7 +91,12 @@ pub struct OrderChoice {
 impl OrderChoice {
     /// Judges the terms at `points`, which should be spread over where the model was trained.
     pub fn new(correction: &Correction, points: &States) -> Self {
-        let terms = correction.terms(points, correction.highest_order());
+        pace::finish(Self::new_paced(correction, points))
+    }
+
+    /// [`Self::new`], with [pauses](pace).
+    pub async fn new_paced(correction: &Correction, points: &States) -> Self {
+        let terms = correction.terms_paced(points, correction.highest_order()).await;
         let mean_size =
             |energies: &[f64]| centred(energies).map(f64::abs).sum::<f64>() / energies.len() as f64;
         Self::from_sizes(terms.iter().map(|term| mean_size(&term.energies)).collect(), correction.scheme())
@@ -117,6 +122,11 @@ impl OrderChoice {
     /// The error in H from cutting the series, estimated by its smallest term.
     pub fn truncation_error(&self) -> Option<f64> {
         self.smallest.map(|power| self.sizes[power])
+    }
+
+    /// [`Self::truncation_error`] as a share of the spread of H, or 0 if there is no series.
+    pub fn truncation_share(&self) -> f64 {
+        self.truncation_error().map_or(0.0, |error| error / self.sizes[0])
     }
 
     /// Whether `order` takes terms beyond the smallest that are larger than it.

@@ -1,3 +1,5 @@
+use crate::console::say;
+use shnn::Setting;
 use std::{fmt::Display, path::Path, process::ExitCode};
 
 /// Why the command ends early.
@@ -26,22 +28,30 @@ impl Failure {
             Self::Other(message) => (1, message),
             Self::Interrupted => return 130.into(),
         };
-        eprintln!("error: {}", printable(&message));
+        say(format!("error: {message}"));
         code.into()
     }
 }
 
 impl From<shnn::Error> for Failure {
     fn from(error: shnn::Error) -> Self {
-        if error.is_bad_input() { Self::Input(error.to_string()) } else { Self::Other(error.to_string()) }
+        let message = with_flag(&error, error.concerns());
+        if error.is_bad_input() { Self::Input(message) } else { Self::Other(message) }
     }
 }
 
-/// A message may quote a file, whose control characters must not reach the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
+/// The message, with the flag that it concerns.
+pub fn with_flag(message: impl Display, setting: Option<Setting>) -> String {
+    let message = message.to_string();
+    // The further lines of a message point into a formula.
+    let (first, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
+    match (setting, first.strip_suffix(':')) {
+        (None, _) => message,
+        (Some(flag), Some(first)) => format!("{first} (--{flag}):{rest}"),
+        (Some(flag), None) => format!("{first} (--{flag}){rest}"),
+    }
 }
 
 pub fn warn(message: impl Display) {
-    eprintln!("warning: {message}");
+    say(format!("warning: {message}"));
 }

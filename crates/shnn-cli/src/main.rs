@@ -1,9 +1,13 @@
 //! The `shnn` command: arguments, files and messages.
 
 mod commands;
+mod console;
 mod failure;
 mod files;
+mod formula;
 mod image;
+mod interrupt;
+mod output;
 mod reproduce;
 mod sources;
 
@@ -70,7 +74,10 @@ fn keep_drivers_quiet() {
 fn main() -> ExitCode {
     #[cfg(feature = "gpu")]
     keep_drivers_quiet();
-    let result = match Command::parse() {
+    let command = Command::parse();
+    interrupt::catch();
+    console::show_progress();
+    let result = match command {
         Command::Train(args) => train::run(*args),
         Command::Eval(args) => eval::run(args),
         Command::Energy(args) => energy::run(args),
@@ -87,5 +94,6 @@ fn main() -> ExitCode {
             files::print(|out| out.write_all(&script))
         }
     };
+    console::end_progress();
     result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -1,38 +1,10 @@
 //! Where pairs come from, as flags.
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, with_flag};
 use crate::files;
-use shnn::data::{Between, DataError, MAX_TABLE_BYTES, Observations, Reader, Roles, Setting};
+use shnn::data::{Between, DataError, MAX_TABLE_BYTES, Observations, Reader, Roles};
 use shnn::{Settings, Source, System};
 use std::path::{Path, PathBuf};
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "A Hamiltonian of your own")]
-pub struct FormulaArgs {
-    /// H in p and q, or in p1, q1, p2, …, such as "p^2/2 + q^4/4 - q^2/2"
-    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true, conflicts_with = "source")]
-    hamiltonian: Option<String>,
-    /// Where pairs start: one range, one for each coordinate, or some by name, as in p=-1:1,q=-pi:pi (default: -2:2)
-    #[arg(
-        long,
-        value_name = "LO:HI",
-        allow_hyphen_values = true,
-        requires = "hamiltonian",
-        conflicts_with = "source"
-    )]
-    region: Vec<String>,
-}
-
-impl FormulaArgs {
-    pub fn source(&self, angles: &[String]) -> Outcome<Option<Source>> {
-        let sides = (!self.region.is_empty()).then(|| self.region.join(","));
-        Ok(self
-            .hamiltonian
-            .as_ref()
-            .map(|text| Source::formula(text, sides.as_deref(), angles))
-            .transpose()?)
-    }
-}
 
 #[derive(clap::Args)]
 #[command(
@@ -61,22 +33,10 @@ pub struct ColumnArgs {
 
 /// The message, with the flag that it concerns.
 pub fn worded(error: &DataError) -> String {
-    let flag = match error.setting() {
-        None => return error.to_string(),
-        Some(_) if matches!(error, DataError::NoTime { .. }) => "--t or --rate",
-        Some(Setting::Time) => "--t",
-        Some(Setting::Position) => "--q",
-        Some(Setting::Momentum) => "--p",
-        Some(Setting::Trial) => "--trial",
-        Some(Setting::Angles) => "--angles",
-        Some(Setting::H) => "--h",
-        Some(Setting::Rate) => "--rate",
-        Some(Setting::Between) => "--between",
-    };
-    // The further lines of a message point into a formula.
-    let message = error.to_string();
-    let (first, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
-    format!("{first} ({flag}){rest}")
+    match error {
+        DataError::NoTime { .. } => format!("{error} (--t or --rate)"),
+        _ => with_flag(error, error.setting().map(Into::into)),
+    }
 }
 
 /// Reads and joins tables. `h` is the step of pairs that have no column for it.

@@ -1,12 +1,8 @@
 use crate::columns::SAME_STEP;
 use rand::{RngExt, seq::SliceRandom};
 use rand_distr::StandardNormal;
-use shnn_dynamics::{
-    Hamiltonian, Integrator, MotionError, Region, States, Stream, evenly_spaced, pace,
-    statistics::{extremes, quantile},
-    wrap_angle,
-};
-use std::f64::consts::TAU;
+use shnn_dynamics::statistics::quantile;
+use shnn_dynamics::{Hamiltonian, Integrator, MotionError, Region, States, Stream, evenly_spaced, pace};
 
 /// The error of one integration step, relative to the region. Pairs come out good to about 1e-12.
 const TOLERANCE: f64 = 1e-12;
@@ -118,21 +114,6 @@ impl<H: Steps> Pairs<H> {
         }
     }
 
-    /// Undoes the jumps of angles (indices into q) that were recorded within one turn.
-    ///
-    /// Angles that run on are left alone: they may truly advance by more than π in one step.
-    pub fn unwrap_angles(&mut self, angles: &[usize]) {
-        let layout = self.starts.layout();
-        for index in angles.iter().map(|angle| layout.position(*angle)) {
-            let (low, high) = extremes(self.starts.column(index).chain(self.ends.column(index)));
-            if high - low <= 1.001 * TAU {
-                for (start, end) in self.starts.rows().zip(self.ends.rows_mut()) {
-                    end[index] = wrap_angle(end[index], start[index]);
-                }
-            }
-        }
-    }
-
     /// A copy of the chosen pairs, in the order given.
     pub fn select(&self, rows: &[usize]) -> Self {
         let [starts, ends] = [&self.starts, &self.ends].map(|states| states.select(rows.iter().copied()));
@@ -146,9 +127,15 @@ impl<H: Steps> Pairs<H> {
 
     /// Shuffles the pairs, and returns 80% to train on and 20% to hold out.
     pub fn split(&self, seed: u64) -> (Self, Self) {
-        let mut order: Vec<_> = (0..self.len()).collect();
-        order.shuffle(&mut Stream::Split.rng(seed));
+        let order = shuffled_rows(self.len(), seed);
         let (held_out, train) = order.split_at(self.len().div_ceil(5));
         (self.select(train), self.select(held_out))
     }
+}
+
+/// The rows `0..len` in the random order by which `seed` splits them.
+pub fn shuffled_rows(len: usize, seed: u64) -> Vec<usize> {
+    let mut order: Vec<_> = (0..len).collect();
+    order.shuffle(&mut Stream::Split.rng(seed));
+    order
 }

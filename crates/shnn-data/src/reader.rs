@@ -114,10 +114,7 @@ impl Reader {
 
     /// Joins the tables. `angles` names positions, as columns or as `q`, `q1`, ….
     pub fn finish(self, angles: &[String]) -> Result<Observations, DataError> {
-        match self.finish_with(angles, Cleaning::default())? {
-            Observations::Pairs(observed) if !observed.pairs.has_one_step() => Err(DataError::Mismatch("h")),
-            observations => Ok(observations),
-        }
+        self.finish_with(angles, Cleaning::default())
     }
 
     /// [`Self::finish`], with only some stages of cleaning.

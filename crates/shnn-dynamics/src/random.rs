@@ -15,6 +15,8 @@ pub enum Stream {
     Weights,
     /// States at which errors are measured.
     Measurement,
+    /// The starts of the final test by prediction.
+    Test,
 }
 
 impl Stream {

@@ -33,6 +33,11 @@ pub enum Scheme {
 }
 
 impl Scheme {
+    /// The one-step method, or `None` for the flow itself.
+    pub fn one_step(self) -> Option<Self> {
+        (self != Self::Exact).then_some(self)
+    }
+
     /// How far `s` lies from `y₀` towards `y₁` in coordinate `index` of `dim`, from 0 to 1.
     pub fn fraction(self, index: usize, dim: usize) -> f64 {
         match self {

@@ -66,6 +66,11 @@ impl States {
         &self.values[index * self.dim..][..self.dim]
     }
 
+    /// One state.
+    pub fn row_mut(&mut self, index: usize) -> &mut [f64] {
+        &mut self.values[index * self.dim..][..self.dim]
+    }
+
     /// Each state in turn.
     pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
         self.values.chunks_exact(self.dim)

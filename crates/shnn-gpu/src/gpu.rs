@@ -4,7 +4,7 @@ use futures_lite::FutureExt;
 use shnn_analysis::Correction;
 use shnn_dynamics::{Evaluation, States};
 use shnn_model::{Device, DeviceError, Model, Placement, Precision};
-use shnn_train::{Engine, On};
+use shnn_train::{BurnEngine, Engine};
 use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -94,7 +94,7 @@ impl Gpu {
         };
         Self {
             adapter: adapter.clone(),
-            engine: On::<Fused<B>>::device(adapter.api, device),
+            engine: BurnEngine::<Fused<B>>::device(adapter.api, device),
             terms: Rc::new(terms),
             portable,
         }

@@ -1,5 +1,13 @@
+use crate::tile::Wiring;
 use crate::{Regression, Scaling, Tile};
+use shnn_dynamics::pace;
 use shnn_model::{Architecture, DeviceError, Kernels, Matrix, Network, Placement};
+
+/// A batch is summed in this many shares, whatever the number of threads, so that the order of the
+/// sums is always the same. More would each cost a copy of the gradient.
+const SHARES: usize = 8;
+/// The operations that one thread does between two pauses: a tenth of a second, or so.
+const WORK_BETWEEN_PAUSES: f64 = if cfg!(target_arch = "wasm32") { 1e9 } else { 2e10 };
 
 /// What a pair's squared residual `s` costs.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,7 +31,7 @@ impl Penalty {
 
 /// Sums over a batch, still on the device.
 #[derive(Debug, Clone)]
-pub struct Measured<B: Kernels> {
+pub struct Sums<B: Kernels> {
     /// The sum over the pairs of the square of each component of the residual.
     pub squares: Matrix<B>,
     /// The sum of the pairs' costs, unless the penalty is the plain square.
@@ -32,7 +40,7 @@ pub struct Measured<B: Kernels> {
     pub gradient: Vec<Matrix<B>>,
 }
 
-impl<B: Kernels> Measured<B> {
+impl<B: Kernels> Sums<B> {
     fn add(self, other: Self) -> Self {
         Self {
             squares: self.squares + other.squares,
@@ -60,12 +68,14 @@ impl<B: Kernels> Batch<B> {
     ) -> Self {
         let rows = placement.tile_rows(architecture.widest().max(architecture.inputs()));
         let len = regression.len();
-        // Equal tiles, as many for each thread, so that no thread waits for another.
-        let count = len.div_ceil(rows).next_multiple_of(placement.threads()).min(len.div_ceil(rows.min(32)));
+        // Equal tiles, an even number of them, so that neither of two threads waits for the other.
+        let count =
+            len.div_ceil(rows).next_multiple_of(1 + usize::from(B::THREADED)).min(len.div_ceil(rows.min(32)));
+        let wiring = Wiring::new(regression, architecture, placement);
         let edge = |index: usize| (index as u64 * len as u64 / count as u64) as usize;
         let ranges: Vec<_> = (0..count).map(|index| edge(index)..edge(index + 1)).collect();
         let tiles = placement.map(&ranges, |rows| {
-            Tile::new(&regression.slice(rows.clone()), architecture, scaling, placement)
+            Tile::new(&regression.slice(rows.clone()), architecture, scaling, wiring.clone(), placement)
         });
         Self { tiles, placement: placement.clone(), len }
     }
@@ -88,13 +98,13 @@ impl<B: Kernels> Batch<B> {
     }
 
     /// The sum over the pairs of the square of each component of the residual.
-    pub fn squares(&self, network: &Network<B>) -> Matrix<B> {
-        self.measure(network, Penalty::Square, false).squares
+    pub async fn squares(&self, network: &Network<B>) -> Matrix<B> {
+        self.measure(network, Penalty::Square, false).await.squares
     }
 
     /// The loss and its gradient.
-    pub fn gradient(&self, network: &Network<B>, penalty: Penalty) -> Measured<B> {
-        self.measure(network, penalty, true)
+    pub async fn gradient(&self, network: &Network<B>, penalty: Penalty) -> Sums<B> {
+        self.measure(network, penalty, true).await
     }
 
     /// Each pair's squared residual.
@@ -106,7 +116,7 @@ impl<B: Kernels> Batch<B> {
 
     /// The upper triangle of `JᵀJ`, each pair weighted by its penalty's slope. The Jacobian is
     /// never held for more than one tile.
-    pub fn gram(&self, network: &Network<B>, penalty: Penalty) -> Matrix<B> {
+    pub async fn gram(&self, network: &Network<B>, penalty: Penalty) -> Matrix<B> {
         let mut sum = None;
         for tile in &self.tiles {
             let pass = tile.pass(network);
@@ -114,33 +124,49 @@ impl<B: Kernels> Batch<B> {
                 penalty.costs_and_slopes::<B>(&tile.residuals(&pass)).map(|(_, slopes)| slopes.sqrt());
             for component in 0..network.architecture.dim {
                 let seed = weighted::<B>(tile.unit_seed(component, &self.placement), roots.clone());
-                sum = Some(B::add_gram(sum, B::jacobian(&tile.derivatives(&pass, 1.0, seed))));
+                let parts = tile.derivatives(&pass, 1.0, seed).map(|factors| B::jacobian(&factors));
+                sum = parts.reduce(|sum, part| sum + part).map(|jacobian| B::add_gram(sum, jacobian));
+                pace::pause().await;
             }
         }
         sum.expect("a batch has a tile")
     }
 
-    fn measure(&self, network: &Network<B>, penalty: Penalty, with_gradient: bool) -> Measured<B> {
+    async fn measure(&self, network: &Network<B>, penalty: Penalty, with_gradient: bool) -> Sums<B> {
+        let states: usize = self.tiles.iter().map(Tile::states).sum();
+        let work = 12.0 * network.architecture.parameter_count() as f64 * states as f64;
+        let rounds = (work / WORK_BETWEEN_PAUSES).ceil() as usize;
+        let count = if B::THREADED { rounds.next_multiple_of(SHARES).min(self.tiles.len()) } else { 1 };
+        let edge = |index: usize| (index as u64 * self.tiles.len() as u64 / count as u64) as usize;
+        let shares: Vec<_> = (0..count).map(|index| &self.tiles[edge(index)..edge(index + 1)]).collect();
+        let mut total: Option<Sums<B>> = None;
+        for round in shares.chunks(self.placement.threads() * (count / rounds).max(1)) {
+            if total.is_some() {
+                pace::pause().await;
+            }
+            let sums = self.placement.map(round, |tiles| self.sum(tiles, network, penalty, with_gradient));
+            total = total.into_iter().chain(sums).reduce(Sums::add);
+        }
+        total.expect("a batch has a tile")
+    }
+
+    fn sum(&self, tiles: &[Tile<B>], network: &Network<B>, penalty: Penalty, with_gradient: bool) -> Sums<B> {
         let factor = 2.0 / (self.len * network.architecture.dim) as f64;
-        // A fixed share for each thread keeps the order of the sums, and so the result, repeatable.
-        let shares: Vec<_> = self.tiles.chunks(self.tiles.len().div_ceil(self.placement.threads())).collect();
-        let sums = self.placement.map(&shares, |tiles| {
-            let (mut squares, mut costs, mut gradient) = (None, None, Vec::new());
-            for tile in *tiles {
-                let pass = tile.pass(network);
-                let residuals = tile.residuals(&pass);
-                squares = Some(B::add_squares(squares, &residuals));
-                let (pair_costs, slopes) = penalty.costs_and_slopes::<B>(&residuals).unzip();
-                costs = pair_costs.map(|pair_costs| B::add_rows(costs, pair_costs));
-                if with_gradient {
+        let (mut squares, mut costs, mut gradient) = (None, None, Vec::new());
+        for tile in tiles {
+            let pass = tile.pass(network);
+            let residuals = tile.residuals(&pass);
+            squares = Some(B::add_squares(squares, &residuals));
+            let (pair_costs, slopes) = penalty.costs_and_slopes::<B>(&residuals).unzip();
+            costs = pair_costs.map(|pair_costs| B::add_rows(costs, pair_costs));
+            if with_gradient {
+                for part in tile.derivatives(&pass, factor, weighted::<B>(residuals, slopes)) {
                     let mut so_far = gradient.into_iter();
-                    let derivatives = tile.derivatives(&pass, factor, weighted::<B>(residuals, slopes));
-                    gradient = derivatives.into_iter().map(|factors| factors.add_to(so_far.next())).collect();
+                    gradient = part.into_iter().map(|factors| factors.add_to(so_far.next())).collect();
                 }
             }
-            squares.map(|squares| Measured { squares, costs, gradient })
-        });
-        sums.into_iter().flatten().reduce(Measured::add).expect("a batch has a tile")
+        }
+        Sums { squares: squares.expect("a share has a tile"), costs, gradient }
     }
 }
 

@@ -1,5 +1,5 @@
 use crate::Regression;
-use shnn_dynamics::Region;
+use shnn_dynamics::{Region, States};
 use shnn_model::{Architecture, Precision, Weights};
 
 /// A change of units that brings inputs and targets to about unit size while a network trains.
@@ -93,9 +93,9 @@ impl Scaling {
         weights
     }
 
-    /// What the network sees of `regression`'s points, row by row.
-    pub fn inputs(&self, architecture: &Architecture, regression: &Regression) -> shnn_model::Features {
-        let mut features = architecture.features(&regression.points);
+    /// What the network sees of `points`, row by row.
+    pub fn inputs(&self, architecture: &Architecture, points: &States) -> shnn_model::Features {
+        let mut features = architecture.features(points);
         let inputs = architecture.inputs();
         for (values, slopes) in features.values.chunks_mut(inputs).zip(features.slopes.chunks_mut(inputs)) {
             for index in 0..inputs {
@@ -105,6 +105,25 @@ impl Scaling {
             }
         }
         features
+    }
+
+    /// Matrices on gradients, as they act on the scaled gradient by each input.
+    pub(crate) fn matrices(&self, architecture: &Architecture, matrices: &States) -> Vec<f64> {
+        let (dim, inputs) = (architecture.dim, architecture.inputs());
+        let entry = |at: usize| {
+            let (row, column) = (at / inputs, architecture.coordinate_of(at % inputs));
+            (row * dim + column, self.units[column] / self.units[row])
+        };
+        let entries: Vec<_> = (0..dim * inputs).map(entry).collect();
+        matrices.rows().flat_map(|matrix| entries.iter().map(|(at, factor)| matrix[*at] * factor)).collect()
+    }
+
+    /// The squared length of each of `residuals`, in scaled units.
+    pub fn squares(&self, residuals: &States) -> Vec<f64> {
+        residuals
+            .rows()
+            .map(|row| row.iter().zip(&self.units).map(|(r, unit)| (r / unit).powi(2)).sum())
+            .collect()
     }
 
     /// `regression`'s gradients in scaled units, row by row.

@@ -10,7 +10,6 @@ pub const FORMAT: u64 = 1;
 /// The largest file that is read.
 pub const MAX_MODEL_BYTES: usize = 192 << 20;
 const METADATA_KEY: &str = "shnn";
-const EXACT: &str = "exact";
 
 /// Why bytes are not a usable model.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -63,7 +62,7 @@ impl Model {
         let architecture = &self.weights.architecture;
         let metadata = Metadata {
             format: FORMAT,
-            scheme: self.scheme.map_or(EXACT.into(), |scheme| scheme.to_string()),
+            scheme: self.scheme.unwrap_or(Scheme::Exact).to_string(),
             h: Some(self.h),
             angles: architecture.angles.clone(),
             details: self.details.clone(),
@@ -103,13 +102,8 @@ impl Model {
         let json =
             header.metadata().as_ref().and_then(|info| info.get(METADATA_KEY)).ok_or(FileError::Foreign)?;
         let metadata = read_metadata(json)?;
-        let scheme = match metadata.scheme.as_str() {
-            EXACT => None,
-            name => Some(
-                name.parse::<Scheme>()
-                    .map_err(|_| FileError::Metadata(format!("there is no scheme `{name}`")))?,
-            ),
-        };
+        let unknown = |_| FileError::Metadata(format!("there is no scheme `{}`", metadata.scheme));
+        let scheme = metadata.scheme.parse::<Scheme>().map_err(unknown)?.one_step();
         let h = match metadata.h {
             Some(h) if h > 0.0 => h,
             _ if scheme.is_none() => 0.0,
@@ -121,8 +115,11 @@ impl Model {
             return Err(FileError::Metadata(format!("`region` is not a region of {dim} coordinates")));
         }
         let fits = |states: &States, len| (states.dim(), states.len()) == (dim, len);
-        let is_whole = |Snapshots { moments, starts, ends }: &Snapshots| {
-            fits(starts, moments.len()) && fits(ends, moments.len())
+        let is_whole = |Snapshots { moments, starts, ends, steps }: &Snapshots| {
+            fits(starts, moments.len())
+                && fits(ends, moments.len())
+                && (steps.is_empty() || steps.len() == moments.len())
+                && steps.iter().all(|h| *h > 0.0)
         };
         if !metadata.details.snapshots.as_ref().is_none_or(is_whole) {
             return Err(FileError::Metadata(format!("`snapshots` are not pairs of {dim} coordinates")));

@@ -15,5 +15,5 @@ pub use derivatives::Pass;
 pub use expansion::{Expansion, Frozen};
 pub use file::{FORMAT, FileError, MAX_MODEL_BYTES};
 pub use kernels::{Device, Factors, Kernels, Matrix, Plain, Product};
-pub use model::{Details, Losses, Model, Provenance, Snapshots};
+pub use model::{Details, Losses, Model, Snapshots, TrainingInfo};
 pub use network::{DeviceError, Network, Placement};

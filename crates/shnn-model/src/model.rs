@@ -35,7 +35,13 @@ pub struct Details {
     pub baked_order: Option<usize>,
     /// How the network was trained.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub training: Option<Provenance>,
+    pub training: Option<TrainingInfo>,
+    /// How well it predicted when training ended, and why not better.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<serde_json::Value>,
+    /// How its tables were read, so that more of their kind can be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub columns: Option<serde_json::Value>,
 }
 
 /// Enough measured pairs to show what a model does not explain.
@@ -48,11 +54,14 @@ pub struct Snapshots {
     pub starts: States,
     /// The later snapshots.
     pub ends: States,
+    /// The time between them, where that is not the model's h for all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<f64>,
 }
 
 /// How a network was trained.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Provenance {
+pub struct TrainingInfo {
     /// The settings of the run, with its automatic choices filled in.
     pub settings: serde_json::Value,
     /// The solver that made the weights.

@@ -1,16 +1,22 @@
 //! Full-batch AdamW (Loshchilov and Hutter, 2019), with the arithmetic of PyTorch's.
+//!
+//! Its weights stay on the device as tensors, since a flat vector would stall a GPU at every epoch.
 
-use crate::solver::{Data, Solver};
-use crate::{AdamSettings, Plan, Problem, TrainError};
-use async_trait::async_trait;
+use crate::data::Data;
+use crate::flow::FlowLoss;
+use crate::{AdamSettings, Log, Plan, Problem, TrainError};
+use shnn_dynamics::pace;
 use shnn_loss::Penalty;
-use shnn_model::{Cpu, DeviceError, Kernels, Losses, Matrix, Network, Placement, Weights};
+use shnn_model::{Cpu, DeviceError, Kernels, Matrix, Network, Placement, Weights};
+use std::rc::Rc;
 
 const BETAS: [f64; 2] = [0.9, 0.999];
 const EPSILON: f64 = 1e-8;
 const DECAY: f64 = 0.01;
 /// A loss this many times the first, or than that of a zero network, has diverged.
 const RUNAWAY: f64 = 1e6;
+/// The epochs for which one linearisation of the exact flow serves. It costs about as much as they do.
+const EPOCHS_PER_LINEARISATION: usize = 20;
 
 /// The numbers of one update, the same for every weight.
 #[derive(Debug, Clone, Copy)]
@@ -88,52 +94,96 @@ pub(crate) struct AdamW<B: AdamKernels> {
     settings: AdamSettings,
     /// The epoch whose losses come next. Epoch 0 is the starting weights.
     epoch: usize,
-    runaway_loss: f64,
     /// The best tensors, then their held-out squares.
     kept: Vec<Matrix<B>>,
-    /// Their losses, and the sum of those squares.
-    best: Option<(Losses, f64)>,
-    /// On a GPU, their copy in main memory.
-    saved: Option<(Weights, Losses)>,
 }
 
 impl<B: AdamKernels> AdamW<B> {
-    pub(crate) fn new(
+    pub(crate) async fn fit(
         problem: &Problem,
         plan: &Plan,
         settings: AdamSettings,
         placement: Placement<B>,
-    ) -> Self {
-        let scaling = plan.scaling(problem);
-        let network = Network::new(&plan.starting_weights(&scaling), &placement);
+        log: &Log,
+    ) -> Result<(), TrainError> {
+        let (scaling, dim) = (plan.scaling(problem), plan.architecture.dim);
+        let network = Network::new(&plan.starting_weights(&scaling).await, &placement);
         let zero_moments = |tensor: &Matrix<B>| Moments {
             mean: tensor.zeros_like(),
             square: tensor.zeros_like(),
             peak: settings.amsgrad.then(|| tensor.zeros_like()),
         };
-        Self {
-            data: Data::new(problem, &plan.architecture, scaling, &placement),
+        let mut solver = Self {
+            data: Data::new([&problem.train, &problem.held_out], &plan.architecture, &scaling, &placement),
             moments: network.tensors.iter().map(zero_moments).collect(),
             network,
             settings,
             epoch: 0,
-            runaway_loss: RUNAWAY * problem.train.mean_square(),
             kept: Vec::new(),
-            best: None,
-            saved: None,
+        };
+        let mut flow = FlowLoss::iterative(problem, &scaling, log);
+        let (mut runaway_loss, mut best_score) = (RUNAWAY * problem.train.mean_square(), f64::INFINITY);
+        while solver.epoch <= settings.epochs {
+            if let Some(flow) =
+                flow.as_mut().filter(|_| solver.epoch.is_multiple_of(EPOCHS_PER_LINEARISATION))
+            {
+                let [train, held_out] = flow.linearised(&scaling.fold(solver.network.weights().await?)).await;
+                solver.data = Data::new(
+                    [&train.regression, &held_out.regression],
+                    &plan.architecture,
+                    &scaling,
+                    &placement,
+                );
+            }
+            let epochs = solver.epoch..(solver.epoch + B::EPOCHS_PER_READING).min(settings.epochs + 1);
+            let mut squares = Vec::new();
+            for _ in epochs.clone() {
+                squares.extend(solver.run_epoch().await);
+            }
+            let (mut history, mut best) = (Vec::new(), None);
+            for (epoch, squares) in epochs.zip(placement.download(squares).await?.chunks(2 * dim)) {
+                let (losses, score) = (solver.data.losses_from(squares, epoch), squares[dim..].iter().sum());
+                if epoch == 0 {
+                    runaway_loss = runaway_loss.max(RUNAWAY * losses.train);
+                }
+                if !(losses.train + losses.test).is_finite() || losses.train > runaway_loss {
+                    return Err(if epoch == 0 {
+                        TrainError::Overflow
+                    } else {
+                        TrainError::Diverged { epoch }
+                    });
+                }
+                if score < best_score {
+                    (best, best_score) = (Some(losses), score);
+                }
+                history.push(losses);
+            }
+            if let Some(losses) = best {
+                log.keep_lazily(solver.kept_weights().await?, losses);
+            }
+            log.epochs(&history, Some(solver.epoch as f64 / (settings.epochs + 1) as f64)).await;
         }
+        Ok(())
     }
 
-    async fn kept_weights(&self) -> Result<Weights, DeviceError> {
+    async fn kept_weights(&self) -> Result<Rc<dyn Fn() -> Weights>, DeviceError> {
         let network = Network { tensors: self.kept[..self.kept.len() - 1].to_vec(), ..self.network.clone() };
-        Ok(self.data.scaling.fold(network.weights().await?))
+        let scaling = self.data.scaling.clone();
+        if B::THREADED {
+            return Ok(Rc::new(move || {
+                scaling.fold(pace::finish(network.weights()).expect("main memory can be read"))
+            }));
+        }
+        // A GPU may be lost at any time, and the best weights must not go with it.
+        let weights = scaling.fold(network.weights().await?);
+        Ok(Rc::new(move || weights.clone()))
     }
 
     /// Measures the weights, keeps them if they are the best, and updates them. Returns the
     /// training and the held-out squares without waiting for them.
-    fn run_epoch(&mut self) -> [Matrix<B>; 2] {
-        let measured = self.data.train.gradient(&self.network, Penalty::Square);
-        let held_out = self.data.test.squares(&self.network);
+    async fn run_epoch(&mut self) -> [Matrix<B>; 2] {
+        let sums = self.data.train.gradient(&self.network, Penalty::Square).await;
+        let held_out = self.data.held_out.squares(&self.network).await;
         let candidate = self.network.tensors.iter().chain([&held_out]).cloned().collect();
         self.kept = if self.epoch == 0 {
             candidate
@@ -146,53 +196,9 @@ impl<B: AdamKernels> AdamW<B> {
         let [first, second] = BETAS.map(|beta| 1.0 - beta.powf(self.epoch as f64));
         let (shrink, epsilon) = (1.0 - rate * DECAY, EPSILON * second.sqrt());
         let step = AdamStep { betas: BETAS, shrink, rate: rate * second.sqrt() / first, epsilon };
-        let tensors = self.network.tensors.drain(..).zip(measured.gradient).zip(self.moments.drain(..));
+        let tensors = self.network.tensors.drain(..).zip(sums.gradient).zip(self.moments.drain(..));
         (self.network.tensors, self.moments) =
             tensors.map(|((weights, gradient), moments)| B::update(weights, gradient, moments, step)).unzip();
-        [measured.squares, held_out]
-    }
-}
-
-#[async_trait(?Send)]
-impl<B: AdamKernels> Solver for AdamW<B> {
-    async fn step(&mut self) -> Result<Vec<Losses>, TrainError> {
-        let epochs = self.epoch..(self.epoch + B::EPOCHS_PER_READING).min(self.settings.epochs + 1);
-        let squares: Vec<_> = epochs.clone().flat_map(|_| self.run_epoch()).collect();
-        let squares = self.network.placement.download(squares).await?;
-        let mut history = Vec::new();
-        for (epoch, squares) in epochs.zip(squares.chunks(2 * self.network.architecture.dim)) {
-            let (losses, score) =
-                (self.data.losses_from(squares, epoch), squares[squares.len() / 2..].iter().sum());
-            if epoch == 0 {
-                self.runaway_loss = self.runaway_loss.max(RUNAWAY * losses.train);
-            }
-            if !(losses.train + losses.test).is_finite() || losses.train > self.runaway_loss {
-                return Err(if epoch == 0 { TrainError::Overflow } else { TrainError::Diverged { epoch } });
-            }
-            if self.best.is_none_or(|(_, best)| score < best) {
-                self.best = Some((losses, score));
-            }
-            history.push(losses);
-        }
-        // A GPU may be lost at any time, and the best weights must not go with it.
-        if let Some((losses, _)) = self.best.filter(|(losses, _)| !B::THREADED && history.contains(losses)) {
-            self.saved = Some((self.kept_weights().await?, losses));
-        }
-        Ok(history)
-    }
-
-    fn is_done(&self) -> bool {
-        self.epoch > self.settings.epochs
-    }
-
-    fn fraction(&self) -> Option<f64> {
-        Some(self.epoch as f64 / (self.settings.epochs + 1) as f64)
-    }
-
-    async fn best(&self) -> Result<Option<(Weights, Losses)>, DeviceError> {
-        Ok(match self.best {
-            Some((losses, _)) if B::THREADED => Some((self.kept_weights().await?, losses)),
-            _ => self.saved.clone(),
-        })
+        [sums.squares, held_out]
     }
 }

@@ -1,198 +1,210 @@
-//! Frozen random layers, and one least-squares solve for the output weights, in f64.
+//! Frozen random layers, and least squares for the output weights.
 //!
 //! The idea is from Rahma, Datar and Dietrich, *Training Hamiltonian neural networks without
-//! backpropagation*. The cost is `2 · pairs · dim · width²` operations for each length scale.
+//! backpropagation*. The cost is `2 · pairs · dim · width²` operations for each solve.
 
-use crate::least_squares::LeastSquares;
-use crate::solver::{Data, Solver};
-use crate::{Plan, Problem, TrainError, init};
-use async_trait::async_trait;
-use faer::{ColRef, MatRef};
+use crate::flow::FlowLoss;
+use crate::output_layer::{EXACT_FIT, OutputLayer, Solved};
+use crate::{Log, Plan, Problem, TrainError, init};
 use shnn_dynamics::States;
-use shnn_loss::Tile;
-use shnn_model::{Cpu, DeviceError, Expansion, Frozen, Losses, Network, Placement, Precision, Weights};
+use shnn_dynamics::statistics::{mean, quantile};
+use shnn_loss::{Linearised, Scaling};
+use shnn_model::{Cpu, Expansion, Frozen, Losses, Network, Placement, Precision, Weights};
 
-/// The smallest ridge, for each root of a row. Less would leave the solution to rounding errors.
-const LEAST_RIDGE: f64 = 2e-11;
-/// Each ridge that is tried is this many times the last.
-const RIDGE_STEP: f64 = 10.0;
-/// A scaled held-out loss below this leaves nothing for a search to gain.
-const EXACT_FIT: f64 = 1e-13;
 /// Each length scale that is tried is this many times steeper or gentler than the last.
 const SCALE_STEP: f64 = 1.6;
 const MOST_SCALES: usize = 7;
-/// A scale must lower the held-out loss to this share for the search to go on past it.
+/// A scale, or a step through the flow, must lower the held-out loss to this share to be followed by another.
 const WORTHWHILE: f64 = 0.9;
-/// The rows of one QR decomposition, as a multiple of the width.
-const BLOCK_ASPECT: usize = 12;
+/// A layer that takes seconds to solve is first solved for this many of its units, so that a time
+/// limit or an interruption finds weights to keep.
+const FIRST_UNITS: usize = 256;
+const SLOW_WIDTH: usize = 1000;
+/// Gauss–Newton steps through the flow need some five, and more only from a poor start.
+const MOST_FLOW_STEPS: usize = 24;
+/// Below this scaled loss, the linearisation is good enough to compare length scales by.
+const NEAR: f64 = 1e-4;
+/// A scaled loss at which another step would gain nothing that an orbit could show.
+const EXACT_THROUGH_FLOW: f64 = 1e-12;
+/// Their pairs for each unit, beyond which exact data gain nothing.
+const FLOW_PAIRS_PER_UNIT: usize = 3;
+/// A pair whose squared residual is this many times the median is played down. Normal noise never
+/// comes near that.
+const WILD: f64 = 30.0;
 
-struct Fit {
-    weights: Weights,
-    losses: Losses,
-    /// The held-out loss in scaled units.
-    score: f64,
-}
-
-pub(crate) struct Direct {
-    data: Data<Cpu>,
-    /// The targets of the training tiles.
-    targets: Vec<f64>,
-    /// Inputs on which to centre the units.
-    centres: Vec<f64>,
-    /// The middle of the region.
-    origin: States,
-    /// The losses of a network that is zero.
-    zero_losses: Losses,
-    plan: Plan,
-    search_below: f64,
+/// A walk to steeper units while that helps or, if the first such step does not, to gentler ones.
+struct ScaleSearch {
+    /// No other scale is tried unless the best scaled loss is below this.
+    below: f64,
+    next: Option<i32>,
     tried: usize,
-    next_scale: Option<i32>,
-    best: Option<Fit>,
+    best: Option<(i32, Solved)>,
 }
 
-impl Direct {
-    pub(crate) fn new(problem: &Problem, plan: &Plan, search_below: f64) -> Self {
-        let scaling = plan.scaling(problem);
-        let some = problem.train.slice(0..problem.train.len().min(10_000));
-        Self {
-            targets: scaling.targets(&problem.train),
-            centres: scaling.inputs(&plan.architecture, &some).values,
-            data: Data::new(problem, &plan.architecture, scaling, &Placement::new(Precision::F64)),
-            origin: States::single(&problem.region.centre()),
-            zero_losses: Losses {
-                epoch: 0,
-                train: problem.train.mean_square(),
-                test: problem.test.mean_square(),
-            },
-            plan: plan.clone(),
-            search_below: if plan.start.is_none() { search_below } else { 0.0 },
-            tried: 0,
-            next_scale: Some(0),
-            best: None,
-        }
+impl ScaleSearch {
+    fn new(below: f64) -> Self {
+        Self { below, next: Some(0), tried: 0, best: None }
     }
 
-    /// The least-squares problem for the output weights of `network`.
-    fn equations(&self, network: &Network<Cpu>, width: usize, ridge: f64) -> LeastSquares {
-        let (dim, placement) = (network.architecture.dim, &network.placement);
-        let mut targets = self.targets.as_slice();
-        let tiles = self.data.train.tiles().iter();
-        let tiles: Vec<_> =
-            tiles.map_while(|tile| Some((tile, targets.split_off(..tile.rows() * dim)?))).collect();
-        let shares: Vec<_> = tiles.chunks(tiles.len().div_ceil(placement.threads())).collect();
-        let parts = placement.map(&shares, |share| {
-            let mut equations = LeastSquares::with_ridge(width, ridge / (shares.len() as f64).sqrt());
-            for block in share.chunks((BLOCK_ASPECT * width).div_ceil(share[0].1.len())) {
-                add_tiles(&mut equations, network, block);
-            }
-            equations
-        });
-        parts.into_iter().reduce(LeastSquares::joined).expect("a batch has a tile")
-    }
-
-    /// Fits at one length scale, with the ridge that suits the held-out pairs best.
-    async fn fit(&self, scale: i32) -> Result<Fit, TrainError> {
-        let mut weights =
-            Weights { precision: Precision::F64, ..self.plan.starting_weights(&self.data.scaling) };
-        if self.plan.start.is_none() {
-            init::centre_on_data(&mut weights, &self.centres, SCALE_STEP.powi(scale), self.plan.seed);
-        }
-        let (placement, width) = (Placement::new(Precision::F64), weights.ends_mut()[2].len());
-        let root_rows = (self.targets.len() as f64).sqrt();
-        let mut ridge = LEAST_RIDGE * root_rows;
-        let mut equations = self.equations(&Network::new(&weights, &placement), width, ridge);
-
-        let (mut score, mut output) = (f64::INFINITY, Vec::new());
-        loop {
-            let solution = equations.solve();
-            weights.ends_mut()[2].copy_from_slice(&solution);
-            let squares =
-                placement.download([self.data.test.squares(&Network::new(&weights, &placement))]).await?;
-            let loss = squares.iter().sum::<f64>() / (self.data.test.rows() * squares.len()) as f64;
-            if loss < score {
-                (score, output) = (loss, solution);
-            }
-            ridge *= RIDGE_STEP;
-            if score < EXACT_FIT || loss > 1.5 * score || ridge > root_rows {
-                break;
-            }
-            equations = equations.joined(LeastSquares::with_ridge(width, ridge));
-        }
-        if !score.is_finite() {
-            return Err(TrainError::Overflow);
-        }
-        weights.ends_mut()[2].copy_from_slice(&output);
-        let losses = self.data.losses(&Network::new(&weights, &placement), self.tried + 1).await?;
-        Ok(Fit { weights, losses, score })
-    }
-}
-
-/// Adds one equation for each component of each point of `tiles`, which come with their targets.
-fn add_tiles(equations: &mut LeastSquares, network: &Network<Cpu>, tiles: &[(&Tile<Cpu>, &[f64])]) {
-    let dim = network.architecture.dim;
-    equations.add_rows(tiles.iter().map(|(_, targets)| targets.len()).sum(), |mut rest| {
-        let width = rest.ncols() - 1;
-        for (tile, targets) in tiles {
-            let pass = tile.pass(network);
-            for component in 0..dim {
-                let mut rows;
-                (rows, rest) = rest.split_at_row_mut(tile.rows());
-                let derivative =
-                    tile.output_derivative(&pass, tile.unit_seed(component, &network.placement)).into_data();
-                let derivative = derivative.as_slice::<f64>().expect("the network is f64");
-                rows.as_mut().get_mut(.., ..width).copy_from(MatRef::from_row_major_slice(
-                    derivative,
-                    tile.rows(),
-                    width,
-                ));
-                let wanted: Vec<_> = targets.iter().skip(component).step_by(dim).copied().collect();
-                rows.col_mut(width).copy_from(ColRef::from_slice(&wanted));
-            }
-        }
-    });
-}
-
-#[async_trait(?Send)]
-impl Solver for Direct {
-    /// Walks to steeper units while that helps; if the first such step does not, to gentler ones.
-    async fn step(&mut self) -> Result<Vec<Losses>, TrainError> {
-        let Some(scale) = self.next_scale else { return Ok(Vec::new()) };
-        let fit = self.fit(scale).await?;
+    /// Takes the fit at the scale `next`, and returns whether it is the best so far.
+    fn take(&mut self, scale: i32, solved: &Solved) -> bool {
         self.tried += 1;
-        let (losses, before) = (fit.losses, self.best.as_ref().map_or(f64::INFINITY, |best| best.score));
-        self.next_scale = match scale {
-            _ if before.min(fit.score) >= self.search_below
-                || fit.score < EXACT_FIT
+        let before = self.best.as_ref().map_or(f64::INFINITY, |(_, best)| best.score);
+        self.next = match scale {
+            _ if before.min(solved.score) >= self.below
+                || solved.score < EXACT_FIT
                 || self.tried == MOST_SCALES =>
             {
                 None
             }
-            _ if fit.score < WORTHWHILE * before => Some(if scale < 0 { scale - 1 } else { scale + 1 }),
+            _ if solved.score < WORTHWHILE * before => Some(if scale < 0 { scale - 1 } else { scale + 1 }),
             1 => Some(-1),
             _ => None,
         };
-        if fit.score < before {
-            self.best = Some(fit);
+        if solved.score < before {
+            self.best = Some((scale, solved.clone()));
         }
-        Ok((self.tried == 1).then_some(self.zero_losses).into_iter().chain([losses]).collect())
+        solved.score < before
+    }
+}
+
+pub(crate) struct Direct<'a> {
+    problem: &'a Problem,
+    plan: &'a Plan,
+    log: &'a Log,
+    scaling: Scaling,
+    start: Weights,
+    /// Inputs on which to centre the units.
+    centres: Vec<f64>,
+    search_below: f64,
+}
+
+impl<'a> Direct<'a> {
+    pub(crate) async fn fit(
+        problem: &'a Problem,
+        plan: &'a Plan,
+        search_below: f64,
+        log: &'a Log,
+    ) -> Result<(), TrainError> {
+        let scaling = plan.scaling(problem);
+        // Through the flow, the network is needed along whole orbits, and not only at their chords' middles.
+        let points = problem.flow.as_ref().map_or(&problem.train.points, |pairs| &pairs.train.starts);
+        let direct = Self {
+            centres: scaling.inputs(&plan.architecture, &points.slice(0..points.len().min(10_000))).values,
+            start: Weights { precision: Precision::F64, ..plan.starting_weights(&scaling).await },
+            search_below: if plan.start.is_none() { search_below } else { 0.0 },
+            problem,
+            plan,
+            log,
+            scaling,
+        };
+        let is_exact = problem.flow.as_ref().is_some_and(|pairs| pairs.are_exact);
+        let pairs = if is_exact { FLOW_PAIRS_PER_UNIT * direct.width() } else { usize::MAX };
+        match FlowLoss::direct(problem, &direct.scaling, log, pairs)
+            .zip(plan.guess.as_ref().or(plan.start.as_ref()))
+        {
+            Some((flow, guess)) => direct.fit_through_flow(flow, guess.clone()).await,
+            None => direct.fit_regression().await,
+        }
     }
 
-    fn is_done(&self) -> bool {
-        self.next_scale.is_none()
+    fn width(&self) -> usize {
+        self.plan.architecture.widths[self.plan.architecture.widths.len() - 1]
     }
 
-    fn fraction(&self) -> Option<f64> {
-        None
+    async fn solve(&self, layer: &OutputLayer, scale: i32, units: usize) -> Result<Solved, TrainError> {
+        let mut weights = self.start.clone();
+        if self.plan.start.is_none() {
+            init::centre_on_data(&mut weights, &self.centres, SCALE_STEP.powi(scale), self.plan.seed);
+        }
+        layer.solve(weights, units).await
     }
 
-    async fn best(&self) -> Result<Option<(Weights, Losses)>, DeviceError> {
-        let Some(fit) = &self.best else { return Ok(None) };
-        let mut weights = self.data.scaling.fold(fit.weights.clone());
+    async fn fit_regression(&self) -> Result<(), TrainError> {
+        let Problem { train, held_out, .. } = self.problem;
+        let layer = OutputLayer::new([train, held_out], &self.plan.architecture, &self.scaling);
+        let mut unreported =
+            vec![Losses { epoch: 0, train: train.mean_square(), test: held_out.mean_square() }];
+        let mut epoch = 0;
+        let mut report = async |solved: &Solved, is_best: bool| {
+            epoch += 1;
+            let losses = Losses { epoch, ..solved.losses };
+            if is_best {
+                self.log.keep(self.in_users_units(solved).await?, losses);
+            }
+            unreported.push(losses);
+            self.log.epochs(&std::mem::take(&mut unreported), None).await;
+            Ok::<_, TrainError>(())
+        };
+        if self.width() > SLOW_WIDTH {
+            report(&self.solve(&layer, 0, FIRST_UNITS).await?, true).await?;
+        }
+        let mut search = ScaleSearch::new(self.search_below);
+        while let Some(scale) = search.next {
+            let solved = self.solve(&layer, scale, self.width()).await?;
+            report(&solved, search.take(scale, &solved)).await?;
+        }
+        Ok(())
+    }
+
+    /// Gauss–Newton steps. The loss is linearised in H and not in its weights, so each step is free
+    /// to draw other units.
+    async fn fit_through_flow(&self, mut flow: FlowLoss<'_>, mut weights: Weights) -> Result<(), TrainError> {
+        let (mut scale, mut best, mut has_searched) = (0, f64::INFINITY, self.search_below == 0.0);
+        for epoch in 0..=MOST_FLOW_STEPS {
+            flow.rewind();
+            let parts = flow.linearised(&weights).await;
+            let [train, test] =
+                parts.each_ref().map(|part| mean(part.residuals.values().iter().map(|r| r * r)));
+            let (squares, losses) =
+                (self.scaling.squares(&parts[1].residuals), Losses { epoch, train, test });
+            let cap = WILD * quantile(squares.iter().copied(), 0.5);
+            let score =
+                mean(squares.iter().map(|square| square.min(cap))) / self.plan.architecture.dim as f64;
+            // Noise can hide the bias of the guess, so the first step always replaces it.
+            if score < best || epoch == 1 {
+                self.log.keep(weights.clone(), losses);
+            }
+            self.log.epochs(&[losses], None).await;
+            let has_stalled = epoch > 1 && score > WORTHWHILE.powi(4) * best;
+            best = if epoch == 1 { score } else { best.min(score) };
+            if (epoch > 0 && score < EXACT_THROUGH_FLOW) || (has_stalled && has_searched) {
+                break;
+            }
+
+            let [train, held_out] = parts.map(|part| self.without_wild_pairs(part));
+            let layer = OutputLayer::new([&train, &held_out], &self.plan.architecture, &self.scaling);
+            let solved = if !has_searched && (has_stalled || score < NEAR) {
+                has_searched = true;
+                let mut search = ScaleSearch::new(self.search_below);
+                while let Some(scale) = search.next {
+                    search.take(scale, &self.solve(&layer, scale, self.width()).await?);
+                }
+                let solved;
+                (scale, solved) = search.best.ok_or(TrainError::Overflow)?;
+                solved
+            } else {
+                self.solve(&layer, scale, self.width()).await?
+            };
+            weights = self.in_users_units(&solved).await?;
+        }
+        Ok(())
+    }
+
+    fn without_wild_pairs(&self, part: Linearised) -> shnn_loss::Regression {
+        let squares = self.scaling.squares(&part.residuals);
+        let knee = WILD * quantile(squares.iter().copied(), 0.5) + f64::MIN_POSITIVE;
+        part.weighted(&squares.iter().map(|square| (1.0 + square / knee).sqrt().recip()).collect::<Vec<_>>())
+    }
+
+    async fn in_users_units(&self, solved: &Solved) -> Result<Weights, TrainError> {
+        let mut weights = self.scaling.fold(solved.weights.clone());
         // The large output weights leave H with an offset of hundreds, which a constant unit removes.
         if init::has_constant_unit(&weights) {
             let network = Frozen::<Cpu>::from(Network::new(&weights, &Placement::new(Precision::F64)));
-            weights.ends_mut()[2][0] -= Expansion::new(&network).push(self.origin.clone()).await?.energies[0];
+            let origin = States::single(&self.problem.region.centre());
+            weights.ends_mut()[2][0] -= Expansion::new(&network).push(origin).await?.energies[0];
         }
-        Ok(Some((weights, fit.losses)))
+        Ok(weights)
     }
 }

@@ -1,7 +1,6 @@
 use crate::adamw::AdamW;
 use crate::direct::Direct;
-use crate::lm::Lm;
-use crate::{AdamKernels, Method, Plan, Problem, Solver};
+use crate::{AdamKernels, Algorithm, Log, Plan, Problem, TrainError, lm_fit};
 use async_trait::async_trait;
 use shnn_loss::{Batch, Penalty, Regression, Scaling};
 use shnn_model::{Cpu, Device, DeviceError, Network, Placement, Precision, Weights};
@@ -16,8 +15,8 @@ pub trait Engine {
     /// The same device, with batches split into tiles of at most `rows` rows.
     fn with_tiles_of(&self, rows: usize) -> Rc<dyn Engine>;
 
-    /// Uploads the problem, and sets up the plan's solver.
-    fn solver(&self, problem: &Problem, plan: &Plan) -> Box<dyn Solver>;
+    /// Uploads the problem, and runs the plan's solver to its end.
+    async fn fit(&self, problem: &Problem, plan: &Plan, log: &Log) -> Result<(), TrainError>;
 
     /// The loss of `weights`, and its gradient in their order, both in the weights' precision.
     async fn gradient(
@@ -32,19 +31,19 @@ pub trait Engine {
 
 /// The solvers on one device of one back end.
 #[derive(Debug, Clone)]
-pub struct On<B: AdamKernels> {
+pub struct BurnEngine<B: AdamKernels> {
     name: &'static str,
     placement: Placement<B>,
 }
 
-impl On<Cpu> {
+impl BurnEngine<Cpu> {
     /// The processor.
     pub fn cpu() -> Rc<dyn Engine> {
         Self::device("cpu", Default::default())
     }
 }
 
-impl<B: AdamKernels> On<B> {
+impl<B: AdamKernels> BurnEngine<B> {
     /// `device`, which users know by `name`.
     pub fn device(name: &'static str, device: Device<B>) -> Rc<dyn Engine> {
         Rc::new(Self { name, placement: Placement { device, ..Placement::new(Precision::F32) } })
@@ -64,7 +63,7 @@ impl<B: AdamKernels> On<B> {
 }
 
 #[async_trait(?Send)]
-impl<B: AdamKernels> Engine for On<B> {
+impl<B: AdamKernels> Engine for BurnEngine<B> {
     fn name(&self) -> &'static str {
         self.name
     }
@@ -73,19 +72,19 @@ impl<B: AdamKernels> Engine for On<B> {
         Rc::new(Self { name: self.name, placement: Placement { most_rows: rows, ..self.placement.clone() } })
     }
 
-    fn solver(&self, problem: &Problem, plan: &Plan) -> Box<dyn Solver> {
-        match plan.method {
-            Method::Direct { search_below, points: None } => {
-                Box::new(Direct::new(problem, plan, search_below))
+    async fn fit(&self, problem: &Problem, plan: &Plan, log: &Log) -> Result<(), TrainError> {
+        match plan.algorithm {
+            Algorithm::Direct { search_below, points: None } => {
+                Direct::fit(problem, plan, search_below, log).await
             }
-            Method::Direct { search_below, points: Some(points) } => {
-                Box::new(Direct::new(&problem.shortened(points), plan, search_below))
+            Algorithm::Direct { search_below, points: Some(points) } => {
+                Direct::fit(&problem.shortened(points), plan, search_below, log).await
             }
-            Method::Lm { epochs, robust } => {
-                Box::new(Lm::new(problem, plan, epochs, robust, self.placement(Precision::F32)))
+            Algorithm::Lm { epochs, robust } => {
+                lm_fit::fit(problem, plan, (epochs, robust), self.placement(Precision::F32), log).await
             }
-            Method::AdamW(settings) => {
-                Box::new(AdamW::new(problem, plan, settings, self.placement(settings.precision)))
+            Algorithm::AdamW(settings) => {
+                AdamW::fit(problem, plan, settings, self.placement(settings.precision), log).await
             }
         }
     }
@@ -96,15 +95,15 @@ impl<B: AdamKernels> Engine for On<B> {
         regression: &Regression,
     ) -> Result<(f64, Vec<f64>), DeviceError> {
         let (batch, network) = self.upload(weights, regression);
-        let measured = batch.gradient(&network, Penalty::Square);
+        let sums = batch.gradient(&network, Penalty::Square).await;
         let mut gradient =
-            network.placement.download(measured.gradient.into_iter().chain([measured.squares])).await?;
+            network.placement.download(sums.gradient.into_iter().chain([sums.squares])).await?;
         let squares = gradient.split_off(weights.values.len());
         Ok((squares.iter().sum::<f64>() / regression.points.values().len() as f64, gradient))
     }
 
     async fn gram(&self, weights: &Weights, regression: &Regression) -> Result<Vec<f64>, DeviceError> {
         let (batch, network) = self.upload(weights, regression);
-        network.placement.download([batch.gram(&network, Penalty::Square)]).await
+        network.placement.download([batch.gram(&network, Penalty::Square).await]).await
     }
 }

@@ -1,10 +1,10 @@
 //! Starting weights. They are drawn in main memory, so a seed gives the same on every device.
 
-use crate::least_squares::triangularise;
+use crate::qr::triangles;
 use faer::{Mat, Par};
 use rand::RngExt;
 use rand_distr::StandardNormal;
-use shnn_dynamics::{Rng, Stream};
+use shnn_dynamics::{Rng, Stream, pace};
 use shnn_model::{Architecture, Precision, Weights};
 
 /// The lengths of frozen units' weights, for inputs of unit variance. Gentle units act like the
@@ -13,14 +13,15 @@ const LENGTHS: std::ops::Range<f64> = 0.1..0.6;
 
 /// A bias whose tanh rounds to 1.
 const SATURATING_BIAS: f64 = 30.0;
+const ROWS_BETWEEN_PAUSES: usize = 256;
 
 /// The paper's start: orthogonal matrices, and biases uniform in `±1/√inputs`.
-pub(crate) fn orthogonal(architecture: &Architecture, seed: u64) -> Weights {
+pub(crate) async fn orthogonal(architecture: &Architecture, seed: u64) -> Weights {
     let mut rng = Stream::Weights.rng(seed);
     let mut values = Vec::with_capacity(architecture.parameter_count());
     for layer in architecture.shapes().chunks(2) {
         let [rows, columns] = layer[0];
-        let tall = orthonormal_columns(rows.max(columns), rows.min(columns), &mut rng);
+        let tall = orthonormal_columns(rows.max(columns), rows.min(columns), &mut rng).await;
         let matrix = if rows >= columns { tall.as_ref() } else { tall.transpose() };
         values.extend(matrix.row_iter().flat_map(|row| row.iter().copied()));
         if layer.len() == 2 {
@@ -33,12 +34,15 @@ pub(crate) fn orthogonal(architecture: &Architecture, seed: u64) -> Weights {
 }
 
 /// Uniformly random orthonormal columns: `Q = A·R⁻¹` of a normal `A`, with `R`'s diagonal positive.
-fn orthonormal_columns(rows: usize, columns: usize, rng: &mut Rng) -> Mat<f64> {
+async fn orthonormal_columns(rows: usize, columns: usize, rng: &mut Rng) -> Mat<f64> {
     let mut matrix = Mat::from_fn(rows, columns, |_, _| rng.sample::<f64, _>(StandardNormal));
-    let r = triangularise(matrix.clone());
+    let r = triangles(vec![matrix.clone()]).await.swap_remove(0);
     let lower = Mat::from_fn(columns, columns, |row, column| r[(column, row)] * r[(column, column)].signum());
-    let transposed = matrix.as_mut().transpose_mut();
-    faer::linalg::triangular_solve::solve_lower_triangular_in_place(lower.as_ref(), transposed, Par::Seq);
+    for first in (0..rows).step_by(ROWS_BETWEEN_PAUSES) {
+        let part = matrix.get_mut(first..rows.min(first + ROWS_BETWEEN_PAUSES), ..).transpose_mut();
+        faer::linalg::triangular_solve::solve_lower_triangular_in_place(lower.as_ref(), part, Par::Seq);
+        pace::pause().await;
+    }
     matrix
 }
 

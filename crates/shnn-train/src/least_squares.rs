@@ -1,24 +1,12 @@
 //! Ridge regression by QR, a block of rows at a time. Normal equations would lose half the digits.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::qr::no_pivoting::factor;
+use crate::qr::triangles;
 use faer::{Mat, MatMut, Par};
+use shnn_dynamics::{pace, threads};
 
-/// The `R` of the QR decomposition of a matrix with at least as many rows as columns.
-pub(crate) fn triangularise(mut matrix: Mat<f64>) -> Mat<f64> {
-    let (rows, columns) = matrix.shape();
-    let block = factor::recommended_block_size::<f64>(rows, columns);
-    let scratch = factor::qr_in_place_scratch::<f64>(rows, columns, block, Par::Seq, Default::default());
-    let (mut reflectors, mut scratch) = (Mat::zeros(block, columns), MemBuffer::new(scratch));
-    factor::qr_in_place(
-        matrix.as_mut(),
-        reflectors.as_mut(),
-        Par::Seq,
-        MemStack::new(&mut scratch),
-        Default::default(),
-    );
-    Mat::from_fn(columns, columns, |row, column| if row <= column { matrix[(row, column)] } else { 0.0 })
-}
+/// Blocks are reduced in at most this many lanes, whatever the number of threads, so that the
+/// order of the operations is always the same.
+const LANES: usize = 8;
 
 /// The rows seen so far of `[A | b]`, reduced to a triangle with the same least-squares solution.
 #[derive(Clone)]
@@ -31,20 +19,59 @@ impl LeastSquares {
         Self(Mat::from_fn(unknowns + 1, unknowns + 1, diagonal))
     }
 
-    /// Adds `count` rows of `[A | b]`, which `fill` writes.
-    pub(crate) fn add_rows(&mut self, count: usize, fill: impl FnOnce(MatMut<f64>)) {
+    /// The problem with a ridge and some blocks of rows. `blocks` are their heights, and `fill`
+    /// writes the block of a given index.
+    pub(crate) async fn of_blocks(
+        unknowns: usize,
+        ridge: f64,
+        blocks: &[usize],
+        fill: &(dyn Fn(usize, MatMut<f64>) + Sync),
+    ) -> Self {
+        let count = blocks.len().min(LANES);
+        let mut lanes = vec![Self::with_ridge(unknowns, ridge / (count as f64).sqrt()); count];
+        for first in (0..blocks.len()).step_by(count) {
+            let mut turn: Vec<_> = lanes.iter_mut().zip(first..blocks.len()).collect();
+            for round in turn.chunks_mut(threads::count()) {
+                let stacked = threads::map(round.iter(), |(lane, block)| {
+                    lane.below(blocks[*block], |rows| fill(*block, rows))
+                });
+                round
+                    .iter_mut()
+                    .zip(triangles(stacked).await)
+                    .for_each(|((lane, _), triangle)| lane.0 = triangle);
+            }
+        }
+        while lanes.len() > 1 {
+            let odd = lanes.split_off(lanes.len() / 2 * 2);
+            let stacked =
+                lanes.as_chunks().0.iter().map(|[first, second]| first.stacked_with(second)).collect();
+            lanes = triangles(stacked).await.into_iter().map(Self).chain(odd).collect();
+        }
+        lanes.swap_remove(0)
+    }
+
+    /// `count` rows that `fill` writes, above the triangle.
+    fn below(&self, count: usize, fill: impl FnOnce(MatMut<f64>)) -> Mat<f64> {
         let size = self.0.nrows();
         let mut stacked = Mat::zeros(count + size, size);
         let (new, mut old) = stacked.as_mut().split_at_row_mut(count);
         fill(new);
         old.copy_from(&self.0);
-        self.0 = triangularise(stacked);
+        stacked
+    }
+
+    fn stacked_with(&self, other: &Self) -> Mat<f64> {
+        self.below(other.0.nrows(), |mut rows| rows.copy_from(&other.0))
+    }
+
+    /// Adds `count` rows of `[A | b]`, which `fill` writes, to a problem too small to need pauses.
+    pub(crate) fn add_rows(&mut self, count: usize, fill: impl FnOnce(MatMut<f64>)) {
+        self.0 = pace::finish(triangles(vec![self.below(count, fill)])).swap_remove(0);
     }
 
     /// The problem with the rows of both.
-    pub(crate) fn joined(mut self, other: Self) -> Self {
-        self.add_rows(other.0.nrows(), |mut rows| rows.copy_from(&other.0));
-        self
+    pub(crate) async fn joined(&self, other: &Self) -> Self {
+        Self(triangles(vec![self.stacked_with(other)]).await.swap_remove(0))
     }
 
     pub(crate) fn solve(&self) -> Vec<f64> {

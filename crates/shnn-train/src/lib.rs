@@ -1,28 +1,32 @@
-//! The solvers, as one stream of progress events.
-//!
-//! A [`Training`] works only while its next event is awaited. To pause is not to ask, to resume is
-//! to ask again, and [`Training::outcome`] gives the best weights at any time.
+//! The solvers. Each is an `async fn` that pauses often and keeps its best weights in a [`Log`].
 
 mod adamw;
-mod attempt;
 mod cholesky;
+mod data;
 mod direct;
 mod engine;
 mod field_network;
+mod flow;
 mod init;
 mod least_squares;
 mod lm;
+mod lm_fit;
+mod log;
+mod objective;
+mod output_layer;
 mod plan;
+mod qr;
 mod secants;
-mod solver;
 mod training;
 
 pub use adamw::{AdamKernels, AdamStep, Moments};
-pub use engine::{Engine, On};
+pub use engine::{BurnEngine, Engine};
 pub use field_network::FieldNetwork;
-pub use plan::{AdamSettings, Method, Plan, Problem, RESUME_WARM_UP};
-pub use solver::Solver;
-pub use training::{Ending, Outcome, Progress, Training};
+pub use lm::LevenbergMarquardt;
+pub use log::{Log, LostPairs};
+pub use objective::Objective;
+pub use plan::{AdamSettings, Algorithm, FlowPairs, Plan, Problem, RESUME_WARM_UP};
+pub use training::{Accelerator, Epoch, Fit, Training};
 
 /// Why training could not go on.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -1,3 +1,4 @@
+use shnn_data::TimedPairs;
 use shnn_dynamics::Region;
 use shnn_loss::{Regression, Scaling};
 use shnn_model::{Architecture, Precision, Weights};
@@ -12,9 +13,22 @@ pub struct Problem {
     /// The points to fit.
     pub train: Regression,
     /// The held-out points, which choose the weights that are kept.
-    pub test: Regression,
+    pub held_out: Regression,
     /// Where the points lie.
     pub region: Region,
+    /// With these, the loss goes through the exact flow, and the regressions only set the units.
+    pub flow: Option<FlowPairs>,
+}
+
+/// The pairs of a fit through the exact flow.
+#[derive(Debug, Clone)]
+pub struct FlowPairs {
+    /// The pairs to fit.
+    pub train: TimedPairs,
+    /// The held-out pairs.
+    pub held_out: TimedPairs,
+    /// Whether they are known to have no noise, so that a few of them do as well as all.
+    pub are_exact: bool,
 }
 
 /// One way to fit a [`Problem`].
@@ -23,18 +37,20 @@ pub struct Plan {
     /// The network's shape.
     pub architecture: Architecture,
     /// The solver.
-    pub method: Method,
+    pub algorithm: Algorithm,
     /// The seed of the starting weights.
     pub seed: u64,
     /// Weights to go on from, in place of random ones.
     pub start: Option<Weights>,
+    /// For `direct` through the flow: a network of any shape whose orbits are near the true ones.
+    pub guess: Option<Weights>,
     /// Whether to train in units of the data's own size. The paper does not.
     pub scaled: bool,
 }
 
 /// A solver and its settings.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Method {
+pub enum Algorithm {
     /// Least squares for the output weights over frozen random layers.
     Direct {
         /// Other length scales are tried if the first leaves a scaled loss below this.
@@ -71,44 +87,37 @@ pub struct AdamSettings {
 impl Problem {
     /// The problem with no more than `points` points in each part.
     pub(crate) fn shortened(&self, points: usize) -> Self {
-        let [train, test] = [&self.train, &self.test].map(|part| part.slice(0..part.len().min(points)));
-        Self { train, test, region: self.region.clone() }
-    }
-}
-
-impl Method {
-    /// The name that users know it by.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Direct { .. } => "direct",
-            Self::Lm { .. } => "lm",
-            Self::AdamW(_) => "adamw",
-        }
+        let (train, held_out) = (self.train.first(points), self.held_out.first(points));
+        Self { train, held_out, region: self.region.clone(), flow: self.flow.clone() }
     }
 }
 
 impl Plan {
     /// The plan for the rest of a run that has done `done` epochs and reached `weights`.
-    pub(crate) fn continued(&self, done: usize, weights: Option<Weights>) -> Self {
-        let method = match self.method {
-            Method::AdamW(settings) => Method::AdamW(AdamSettings {
-                epochs: settings.epochs.saturating_sub(done),
-                warm_up: if weights.is_some() { RESUME_WARM_UP } else { settings.warm_up },
-                ..settings
-            }),
-            Method::Lm { epochs, robust } => {
-                Method::Lm { epochs: epochs.map(|epochs| epochs.saturating_sub(done)), robust }
-            }
-            direct @ Method::Direct { .. } => direct,
-        };
-        Self { method, start: weights.or(self.start.clone()), ..self.clone() }
+    pub fn continued(&self, done: usize, weights: Option<Weights>) -> Self {
+        let mut plan = self.with_epochs(|epochs| epochs.saturating_sub(done));
+        if let (Algorithm::AdamW(settings), Some(_)) = (&mut plan.algorithm, &weights) {
+            settings.warm_up = RESUME_WARM_UP;
+        }
+        Self { start: weights.or(plan.start), ..plan }
+    }
+
+    /// The plan with its number of epochs changed, if it has one.
+    pub fn with_epochs(&self, change: impl Fn(usize) -> usize) -> Self {
+        let mut plan = self.clone();
+        if let Algorithm::AdamW(AdamSettings { epochs, .. }) | Algorithm::Lm { epochs: Some(epochs), .. } =
+            &mut plan.algorithm
+        {
+            *epochs = change(*epochs);
+        }
+        plan
     }
 
     /// Whether the solver can run on a GPU, where shnn uses no f64.
     pub fn suits_gpu(&self) -> bool {
         matches!(
-            self.method,
-            Method::Lm { .. } | Method::AdamW(AdamSettings { precision: Precision::F32, .. })
+            self.algorithm,
+            Algorithm::Lm { .. } | Algorithm::AdamW(AdamSettings { precision: Precision::F32, .. })
         )
     }
 
@@ -121,10 +130,10 @@ impl Plan {
     }
 
     /// The weights to begin with, in scaled units.
-    pub(crate) fn starting_weights(&self, scaling: &Scaling) -> Weights {
+    pub(crate) async fn starting_weights(&self, scaling: &Scaling) -> Weights {
         match &self.start {
             Some(weights) => scaling.unfold(weights.clone()),
-            None => crate::init::orthogonal(&self.architecture, self.seed),
+            None => crate::init::orthogonal(&self.architecture, self.seed).await,
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Everything that `shnn eval` reports.
 
-use crate::{Error, Hamiltonian, Learned, Order, Scheme, States, output_times};
+use crate::{Error, Hamiltonian, Learned, Order, Scheme, Source, States, Verdict, output_times};
 use serde::Serialize;
 use shnn_analysis::{EnergyError, RolloutError, energy_drift};
-use shnn_dynamics::{Evaluation, Integrator, Orbit, statistics::quantile};
+use shnn_dynamics::{Evaluation, Integrator, Orbit, pace, statistics::quantile};
 
 /// The paper's number of orbits.
 const ORBITS: usize = 50;
-/// The orbits last this many training steps.
+/// Where no verdict gives the time of four periods, the orbits last this many training steps.
 const STEPS: f64 = 50.0;
 const ROWS: f64 = 25.0;
 const TRUTH_TOLERANCE: f64 = 1e-11;
@@ -15,6 +15,10 @@ const TRUTH_TOLERANCE: f64 = 1e-11;
 /// How good a model is.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Assessment {
+    /// How far orbits stray within four periods, on average, as a share of their amplitude.
+    pub prediction_error: Option<f64>,
+    /// The same in full, with its causes. `None` if there is nothing to test the model on.
+    pub verdict: Option<Verdict>,
     /// The loss on the training pairs, if the model records it.
     pub train_loss: Option<f64>,
     /// The loss on the held-out pairs, if the model records it.
@@ -121,12 +125,19 @@ impl Learned {
             States::new(self.dim(), others.iter().flat_map(|orbit| orbit.states.row(0)).copied().collect());
         // A rough model gains nothing from exact orbits, and a large one would take long over them.
         let misfit = self.model().details.training.as_ref().map_or(0.0, |training| training.best.test.sqrt());
-        let tolerance = (1e-3 * misfit).clamp(crate::learned::ROLLOUT_TOLERANCE, 1e-6);
+        let tolerance = (1e-3 * misfit).clamp(crate::rollouts::ROLLOUT_TOLERANCE, 1e-6);
         Ok(self.integrator(hamiltonian, tolerance).orbits(&starts, times)?)
     }
 
     /// Measures the model at `order`.
     pub fn assess(&self, order: Order) -> Result<Assessment, Error> {
+        self.assess_on(order, None)
+    }
+
+    /// The same, with its verdict from `data` if there are any.
+    pub fn assess_on(&self, order: Order, data: Option<&Source>) -> Result<Assessment, Error> {
+        let verdict = pace::finish(self.judge(order, data))?;
+        let duration = verdict.as_ref().map_or(STEPS * self.usual_step(), |verdict| verdict.prediction.span);
         let (number, choice, model) = (self.order(order)?, self.order_choice(), self.model());
         let highest = self.correction().highest_order();
         let (errors, stride) = (self.energy_errors(highest)?, model.scheme.map_or(1, Scheme::order));
@@ -139,6 +150,8 @@ impl Learned {
         let first_left_out = choice.sizes.get(number.next_multiple_of(stride)).copied();
         let best = model.details.training.as_ref().map(|training| training.best);
         Ok(Assessment {
+            prediction_error: verdict.as_ref().map(|verdict| verdict.prediction.mean),
+            verdict,
             train_loss: best.map(|losses| losses.train),
             test_loss: best.map(|losses| losses.test),
             order: number,
@@ -148,12 +161,11 @@ impl Learned {
                 _ => first_left_out.or(choice.sizes.get(highest - stride).copied()),
             },
             orders: (stride..=highest).step_by(stride).map(row).collect(),
-            rollouts: self.measure_rollouts(&self.hamiltonian(order)?)?,
+            rollouts: self.measure_rollouts(&self.hamiltonian(order)?, duration)?,
         })
     }
 
-    fn measure_rollouts(&self, learned: &dyn Hamiltonian) -> Result<Option<Rollouts>, Error> {
-        let duration = STEPS * self.usual_step();
+    fn measure_rollouts(&self, learned: &dyn Hamiltonian, duration: f64) -> Result<Option<Rollouts>, Error> {
         let times = output_times(duration, duration / ROWS)?;
         let references = self.staying_orbits(ORBITS, &times)?;
         if references.len() < 2 {

@@ -1,9 +1,10 @@
 //! Baking: one more regression, of a plain network to the corrected field.
 
-use crate::plans::Brief;
+use crate::job::Stopwatch;
+use crate::plans::Planner;
 use crate::{Error, Hamiltonian, Learned, Model, Order, Settings, Solver};
 use shnn_analysis::OrderError;
-use shnn_dynamics::Stream;
+use shnn_dynamics::{Stream, pace};
 use shnn_loss::Regression;
 use shnn_model::{Details, Precision};
 use shnn_train::{Problem, Training};
@@ -29,30 +30,36 @@ impl Learned {
         let settings =
             Settings { solver, time_limit: time_limit.or(Some(DEFAULT_TIME_LIMIT)), ..Settings::default() };
         settings.check()?;
-        let brief = Brief {
+        let planner = Planner {
             settings: &settings,
             dim: self.dim(),
             h: model.h,
             angles: shape.angles.clone(),
-            is_plain: false,
-            is_exact: false,
+            is_built_in: false,
+            is_noiseless: false,
             start,
         };
 
-        let points = region.sample(brief.samples(), &mut Stream::States.rng(0));
+        let points = region.sample(planner.samples(), &mut Stream::States.rng(0));
         let fields = corrected.evaluate(&points).fields;
-        let (all, held_out) = (Regression::from_fields(points, fields), brief.samples() / 5);
-        let problem = Problem { train: all.slice(held_out..all.len()), test: all.slice(0..held_out), region };
-        let mut training = Training::new(problem, brief.plans()?, brief.time_limit());
-        let outcome = pollster::block_on(async {
-            while training.next().await?.is_some() {}
-            training.outcome().await?.ok_or(Error::NotStarted)
+        let (all, held_out) = (Regression::from_fields(points, fields), planner.samples() / 5);
+        let problem = Problem {
+            train: all.slice(held_out..all.len()),
+            held_out: all.first(held_out),
+            region,
+            flow: None,
+        };
+        let (training, stopwatch) = (Training::new(problem, planner.plans()?), Stopwatch::default());
+        let fit = pace::finish(async {
+            let _running = stopwatch.start();
+            stopwatch.limit(planner.time_limit(), &training, training.run(None)).await.transpose()?;
+            training.best().await?.ok_or(Error::NotStarted)
         })?;
 
         let details =
             Details { baked_order: Some(self.order(order)?), snapshots: None, ..model.details.clone() };
         Ok(Self::with_truth(
-            Model { weights: outcome.weights, scheme: None, h: model.h, details },
+            Model { weights: fit.weights, scheme: None, h: model.h, details },
             self.truth().cloned(),
         ))
     }

@@ -1,69 +1,114 @@
 //! The pairs of one run, split, with the region that they cover.
 
-use crate::{Error, Pairs, Region, Settings, Source};
-use shnn_data::Tally;
-use shnn_dynamics::coordinate_names;
+use crate::{Error, Region, RunSpec, Scheme, Source, TimedPairs};
+use shnn_data::{Blocks, PairEnd, Part, Tally, shuffled_rows};
+use shnn_dynamics::{coordinate_names, pace};
+use shnn_loss::Regression;
 use shnn_model::Snapshots;
+use shnn_train::{FlowPairs, Problem};
+use shnn_verdict::Sample;
 
 pub(crate) const LEAST_PAIRS: usize = 10;
 /// The measured pairs that a model keeps.
 const KEPT_PAIRS: usize = 500;
 
 pub(crate) struct Dataset {
-    pub(crate) train: Pairs,
-    pub(crate) test: Pairs,
+    /// Every pair, in order of trial and time.
+    pub(crate) all: Sample,
+    pub(crate) train: TimedPairs,
+    /// They choose among fits.
+    pub(crate) validation: TimedPairs,
+    /// They select nothing. A simulation has none, and is tested on new orbits.
+    pub(crate) test: TimedPairs,
+    /// How a recording was split.
+    pub(crate) blocks: Option<Blocks>,
+    /// The time between snapshots, or its median.
+    pub(crate) h: f64,
     pub(crate) region: Region,
-    /// For the user's own data.
-    pub(crate) snapshots: Option<Snapshots>,
     pub(crate) tally: Option<Tally>,
 }
 
-fn snapshots(pairs: &Pairs, moment: impl Fn(usize) -> (usize, f64)) -> Snapshots {
-    let rows: Vec<_> = (0..pairs.len()).step_by(pairs.len().div_ceil(KEPT_PAIRS).max(1)).collect();
-    let Pairs { starts, ends, .. } = pairs.select(&rows);
-    Snapshots { moments: rows.into_iter().map(moment).collect(), starts, ends }
-}
-
 impl Dataset {
-    /// Up to `count` pairs. `periodic` are the angles that the network wraps.
-    pub(crate) fn new(
+    /// A recording's pairs are `h` apart, and split by `blocks`. Unless it `keeps_test`, all the
+    /// held-out pairs validate.
+    pub(crate) async fn new(
         source: &Source,
-        settings: &Settings,
-        count: usize,
-        periodic: &[usize],
+        spec: &RunSpec,
+        h: f64,
+        blocks: Option<Blocks>,
+        keeps_test: bool,
     ) -> Result<Self, Error> {
-        let seed = settings.seed.unwrap_or(0);
-        let ((train, test), snapshots, tally) = match source {
-            Source::Recording(recording) => {
-                let mut spaced = recording.spaced(source.h(settings)?, count);
-                spaced.pairs.add_noise(settings.noise.unwrap_or(0.0), seed);
-                (
-                    spaced.split(seed),
-                    Some(snapshots(&spaced.pairs, |row| spaced.moments[row])),
-                    Some(spaced.tally),
-                )
+        let (mut all, parts, tally) = match (source, &blocks) {
+            (Source::Recording(recording), Some(blocks)) => {
+                let is_exact = spec.scheme == Scheme::Exact;
+                let end = if is_exact && recording.is_uneven() {
+                    PairEnd::NearestRow
+                } else {
+                    PairEnd::Interpolated
+                };
+                let spaced = recording.paired(h, spec.samples, blocks, end);
+                let order = shuffled_rows(spaced.parts.len(), spec.seed());
+                let parts = order.into_iter().map(|row| (row, spaced.parts[row])).collect();
+                (Sample { pairs: spaced.pairs, moments: spaced.moments }, parts, Some(spaced.tally))
             }
-            Source::Pairs(all, tally) => {
-                let (pairs, mut tally) = (source.pairs(settings, count)?, tally.clone());
-                tally.iter_mut().for_each(|tally| tally.leave_out(Tally::SURPLUS, all.len() - pairs.len()));
-                (pairs.split(seed), Some(snapshots(&pairs, |row| (row, 0.0))), tally)
+            _ => {
+                let pairs = source.clean_pairs(&spec.settings, spec.samples).await?;
+                let mut tally =
+                    if let Source::Observed(observed) = source { Some(observed.tally.clone()) } else { None };
+                tally.iter_mut().for_each(|tally| {
+                    tally.leave_out(Tally::SURPLUS, source.available_pairs() - pairs.len())
+                });
+                let parts = split(pairs.len(), spec.seed());
+                (Sample::of_lone_pairs(pairs), parts, tally)
             }
-            _ => (source.pairs(settings, count)?.split(seed), None, None),
         };
-        if train.len() + test.len() < LEAST_PAIRS || train.is_empty() || test.is_empty() {
-            return Err(Error::TooFewPairs(train.len() + test.len()));
+        all.pairs.add_noise(spec.settings.noise.unwrap_or(0.0), spec.seed());
+        pace::pause().await;
+
+        let keeps_test = keeps_test && source.truth().is_none();
+        let [train, validation, test] = [Part::Train, Part::Validation, Part::Test].map(|wanted| {
+            let is_wanted = |part: Part| {
+                wanted == if part == Part::Test && !keeps_test { Part::Validation } else { part }
+            };
+            all.pairs.select(
+                &parts.iter().filter(|(_, part)| is_wanted(*part)).map(|(row, _)| *row).collect::<Vec<_>>(),
+            )
+        });
+        if all.pairs.len() < LEAST_PAIRS || train.is_empty() || validation.is_empty() {
+            return Err(Error::TooFewPairs(all.pairs.len()));
         }
         let region = source.region().map_or_else(
-            || {
-                let mut starts = train.starts.clone();
-                starts.push(test.starts.values());
-                Region::around(&starts, periodic)
-            },
-            |region| region.with_angles(periodic),
+            || Region::around(&all.pairs.starts, &spec.angles),
+            |region| region.with_angles(&spec.angles),
         );
         match region.half_widths().iter().position(|half| !(1e-100..1e100).contains(half)) {
             Some(flat) => Err(Error::FlatCoordinate(coordinate_names(region.dim()).swap_remove(flat))),
-            None => Ok(Self { train, test, region, snapshots, tally }),
+            None => Ok(Self { all, train, validation, test, blocks, h, region, tally }),
         }
     }
+
+    /// The loss of `scheme`. Pairs that `are_exact` have no noise.
+    pub(crate) fn problem(&self, scheme: Scheme, are_exact: bool) -> Problem {
+        let [train, held_out] =
+            [&self.train, &self.validation].map(|pairs| Regression::from_pairs(pairs, scheme));
+        let flow = || FlowPairs { train: self.train.clone(), held_out: self.validation.clone(), are_exact };
+        Problem { train, held_out, region: self.region.clone(), flow: (scheme == Scheme::Exact).then(flow) }
+    }
+
+    /// Enough pairs to show what a model does not explain.
+    pub(crate) fn snapshots(&self) -> Snapshots {
+        let Sample { pairs, moments } = self.all.thinned(KEPT_PAIRS);
+        let steps = if pairs.has_one_step() { Vec::new() } else { pairs.h };
+        Snapshots { moments, starts: pairs.starts, ends: pairs.ends, steps }
+    }
+}
+
+/// The rows in a random order, of which the first fifth is held out.
+fn split(len: usize, seed: u64) -> Vec<(usize, Part)> {
+    let part = |place: usize| match place {
+        _ if place >= len.div_ceil(5) => Part::Train,
+        _ if place % 2 == 0 => Part::Validation,
+        _ => Part::Test,
+    };
+    shuffled_rows(len, seed).into_iter().enumerate().map(|(place, row)| (row, part(place))).collect()
 }

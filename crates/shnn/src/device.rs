@@ -4,7 +4,7 @@ use crate::{Error, Model, States};
 use serde::{Deserialize, Serialize};
 use shnn_dynamics::Evaluation;
 use shnn_model::{Cpu, DeviceError, Placement, Precision, Weights};
-use shnn_train::{Engine, Method, Plan};
+use shnn_train::{Algorithm, Engine, Plan};
 use std::rc::Rc;
 
 #[cfg(feature = "gpu")]
@@ -130,9 +130,9 @@ fn cpu_seconds(operations: f64) -> f64 {
 pub(crate) fn training_gains(plan: &Plan, pairs: usize, time_limit: Option<f64>) -> bool {
     let weights = plan.architecture.parameter_count();
     let gradient = cpu_seconds(12.0 * weights as f64 * pairs as f64);
-    let (epoch, epochs) = match plan.method {
-        Method::AdamW(settings) => (gradient, settings.epochs),
-        Method::Lm { epochs, .. } if weights >= FEWEST_GPU_LM_WEIGHTS => {
+    let (epoch, epochs) = match plan.algorithm {
+        Algorithm::AdamW(settings) => (gradient, settings.epochs),
+        Algorithm::Lm { epochs, .. } if weights >= FEWEST_GPU_LM_WEIGHTS => {
             (cpu_seconds(4.0 * (weights as f64).powi(3)), epochs.unwrap_or(50))
         }
         _ => return false,

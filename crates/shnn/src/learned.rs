@@ -1,45 +1,21 @@
-use crate::{Device, Error, Gpu, Hamiltonian, Model, Order, Region, Scheme, Source, States};
+use crate::{Device, Error, Gpu, Hamiltonian, Model, Order, Region, Scheme, Source, States, Verdict};
 use shnn_analysis::{Corrected, Correction, EnergyError, OrderChoice};
-use shnn_dynamics::{Evaluation, Integrator, Orbit, coordinate_names, step_orbit};
+use shnn_data::Roles;
+use shnn_dynamics::{Evaluation, pace};
 use shnn_model::Precision;
 use std::f64::consts::PI;
 use std::sync::{Arc, OnceLock};
 
 /// The states at which ε_H is measured, as in the paper.
 const MEASURING_POINTS: usize = 2_000;
-/// The error of one integration step, relative to the region.
-pub(crate) const ROLLOUT_TOLERANCE: f64 = 1e-9;
-const MAX_ROWS: f64 = 1e7;
 
 /// A model, ready to be read: corrected by default.
+#[derive(Clone)]
 pub struct Learned {
     model: Model,
     correction: Correction,
     truth: Option<Arc<dyn Hamiltonian>>,
     choice: OnceLock<OrderChoice>,
-}
-
-/// The times after 0 of a rollout's rows: every `dt`, and the last at `duration`.
-pub fn output_times(duration: f64, dt: f64) -> Result<Vec<f64>, Error> {
-    let rows = count_steps(duration, dt)?;
-    let whole = (1..(rows - 1e-9 * rows).ceil() as usize).map(|row| row as f64 * dt);
-    Ok(whole.chain((duration > 0.0).then_some(duration)).collect())
-}
-
-fn count_steps(duration: f64, dt: f64) -> Result<f64, Error> {
-    if !(0.0..f64::INFINITY).contains(&duration) {
-        Err(Error::setting("the duration", duration, "zero or more"))
-    } else if !(dt > 0.0 && dt.is_finite()) {
-        Err(Error::setting("dt", dt, "positive"))
-    } else if duration / dt > MAX_ROWS {
-        Err(Error::setting(
-            "the number of rows",
-            format!("{:.1e}", duration / dt),
-            "at most 1e7. Shorten the duration",
-        ))
-    } else {
-        Ok(duration / dt)
-    }
 }
 
 impl Learned {
@@ -104,12 +80,49 @@ impl Learned {
 
     /// The sizes of the correction's terms, and the order that they suggest.
     pub fn order_choice(&self) -> &OrderChoice {
-        self.choice.get_or_init(|| {
-            // Fewer states for a large network, whose series are costly.
-            let count =
-                (20_000_000 / self.model.weights.values.len()).clamp(32, 64 * self.dim().min(4).pow(2));
-            OrderChoice::new(&self.correction, &self.region().measuring_points(count))
-        })
+        pace::finish(self.order_choice_paced())
+    }
+
+    /// [`Self::order_choice`], with [pauses](pace). It is worked out once.
+    pub async fn order_choice_paced(&self) -> &OrderChoice {
+        if let Some(choice) = self.choice.get() {
+            return choice;
+        }
+        // Fewer states for a large network, whose series are costly.
+        let count = (20_000_000 / self.model.weights.values.len()).clamp(32, 64 * self.dim().min(4).pow(2));
+        let choice = OrderChoice::new_paced(&self.correction, &self.region().measuring_points(count)).await;
+        self.choice.get_or_init(|| choice)
+    }
+
+    /// The scheme in its loss.
+    pub fn scheme(&self) -> Scheme {
+        self.model.scheme.unwrap_or(Scheme::Exact)
+    }
+
+    /// The verdict that the model keeps from the end of its training.
+    pub fn verdict(&self) -> Option<Verdict> {
+        serde_json::from_value(self.model.details.verdict.clone()?).ok()
+    }
+
+    /// How to read more tables of the kind that it learned from.
+    pub fn roles(&self) -> Roles {
+        self.model
+            .details
+            .columns
+            .clone()
+            .and_then(|roles| serde_json::from_value(roles).ok())
+            .unwrap_or_default()
+    }
+
+    /// The positions that it takes as angles, by their standard names.
+    pub fn angle_names(&self) -> Vec<String> {
+        crate::source::angle_names(&self.model.weights.architecture.angles)
+    }
+
+    pub(crate) fn with_verdict(&self, verdict: &Verdict) -> Self {
+        let mut learned = self.clone();
+        learned.model.details.verdict = serde_json::to_value(verdict).ok();
+        learned
     }
 
     /// The number of the order that is asked for.
@@ -171,83 +184,22 @@ impl Learned {
 
     /// ε_H at an order, where the true H is known.
     pub fn energy_error(&self, order: Order) -> Result<Option<EnergyError>, Error> {
-        let (learned, points) = (self.hamiltonian(order)?, self.measuring_points());
-        let between = |truth: &Arc<dyn Hamiltonian>| {
-            EnergyError::between(&learned.evaluate(&points).energies, &truth.evaluate(&points).energies)
-        };
-        Ok(self.truth.as_ref().map(between))
+        pace::finish(self.energy_error_paced(order))
     }
 
-    /// An integrator of `hamiltonian` that stops where this model had no data.
-    pub fn integrator<'a>(&'a self, hamiltonian: &'a dyn Hamiltonian, tolerance: f64) -> Integrator<'a> {
-        let integrator = Integrator::new(hamiltonian, tolerance);
-        match &self.model.details.region {
-            Some(region) => integrator.within(region),
-            None => integrator,
+    /// [`Self::energy_error`], with [pauses](pace).
+    pub async fn energy_error_paced(&self, order: Order) -> Result<Option<EnergyError>, Error> {
+        let Some(truth) = &self.truth else { return self.order(order).map(|_| None) };
+        let points = self.measuring_points();
+        let learned = self.evaluate_paced(&points, order).await?;
+        Ok(Some(EnergyError::between(&learned.energies, &truth.evaluate(&points).energies)))
+    }
+
+    /// H and its field at `states`, with [pauses](pace).
+    pub async fn evaluate_paced(&self, states: &States, order: Order) -> Result<Evaluation, Error> {
+        if order == Order::Auto {
+            self.order_choice_paced().await;
         }
-    }
-
-    /// The orbit of the corrected field, every `dt` (by default, a quarter of the training step).
-    pub fn rollout(
-        &self,
-        start: &[f64],
-        duration: f64,
-        dt: Option<f64>,
-        order: Order,
-    ) -> Result<Orbit, Error> {
-        self.check_start(start)?;
-        Ok(self.rollouts(&States::single(start), duration, dt, order)?.swap_remove(0))
-    }
-
-    /// [`Self::rollout`] from many starts at once, which is far quicker than one after another.
-    pub fn rollouts(
-        &self,
-        starts: &States,
-        duration: f64,
-        dt: Option<f64>,
-        order: Order,
-    ) -> Result<Vec<Orbit>, Error> {
-        starts.rows().try_for_each(|start| self.check_start(start))?;
-        let dt = dt.unwrap_or(0.25 * self.usual_step());
-        let times = output_times(duration, dt)?;
-        count_steps(duration * starts.len() as f64, dt)?;
-        Ok(self.integrator(&self.hamiltonian(order)?, ROLLOUT_TOLERANCE).orbits(starts, &times)?)
-    }
-
-    /// The orbit of the training scheme on the modified Hamiltonian: every whole step in `duration`.
-    pub fn discrete_rollout(&self, start: &[f64], duration: f64) -> Result<Orbit, Error> {
-        self.check_start(start)?;
-        let Some(scheme) = self.model.scheme else {
-            return Err(Error::Conflict(
-                "a corrected model has no scheme to step with. Integrate it instead".into(),
-            ));
-        };
-        let steps = (count_steps(duration, self.model.h)? * (1.0 + 1e-9)) as usize;
-        Ok(step_orbit(
-            &self.correction.raw(),
-            scheme,
-            self.model.h,
-            start,
-            steps,
-            self.model.details.region.as_ref(),
-        )?)
-    }
-
-    /// Refuses a state that has the wrong length, or lies where the model had no data.
-    pub fn check_start(&self, start: &[f64]) -> Result<(), Error> {
-        let names = coordinate_names(self.dim());
-        if start.len() != names.len() {
-            return Err(Error::StateLength { found: start.len(), names });
-        }
-        if let Some(value) = start.iter().find(|value| !value.is_finite()) {
-            return Err(Error::setting("a coordinate of the start", value, "finite"));
-        }
-        let Some(region) = self.model.details.region.as_ref().filter(|region| !region.contains(start)) else {
-            return Ok(());
-        };
-        let side =
-            |(index, name)| format!("{name} from {:.3} to {:.3}", region.lower[index], region.upper[index]);
-        let sides = names.iter().enumerate().map(side).collect::<Vec<_>>().join(", ");
-        Err(Error::OutsideRegion(if region.is_box() { sides } else { format!("only part of {sides}") }))
+        Ok(Evaluation::sum(self.correction.terms_paced(states, self.order(order)?).await))
     }
 }

@@ -19,33 +19,44 @@ mod device;
 mod error;
 pub mod figures;
 mod job;
+mod judge;
 mod learned;
-mod misfit;
 pub mod parity;
 mod plans;
+mod quick_fit;
 mod report;
+mod resume;
+mod rollouts;
+mod run_spec;
+mod setting;
 mod settings;
 mod source;
 mod spacing;
+mod verdict;
+mod warning;
 
 pub use assess::{Assessment, OrderRow, Rollouts};
 pub use device::{Device, Gpu};
-pub use error::Error;
-pub use job::{Job, Trained, train};
-pub use learned::{Learned, output_times};
-pub use misfit::Misfit;
+pub use error::{Conflict, Error};
+pub use job::{Ending, Event, Job, Phase, Progress, Trained, train};
+pub use learned::Learned;
 pub use report::Report;
+pub use rollouts::output_times;
+pub use run_spec::RunSpec;
+pub use setting::Setting;
 #[cfg(feature = "clap")]
 pub use settings::one_of;
 pub use settings::{Recipe, Settings, Solver};
 pub use shnn_analysis::Order;
-pub use shnn_data::Pairs;
+pub use shnn_data::{Pairs, TimedPairs};
 pub use shnn_dynamics::{Formula, Hamiltonian, Region, Scheme, States, System};
 #[cfg(feature = "gpu")]
 pub use shnn_gpu as gpu;
 pub use shnn_model::Model;
-pub use shnn_train::{Ending, Progress};
+pub use shnn_verdict::{Basis, Cause, FieldError, Misfit, Prediction};
 pub use source::Source;
+pub use verdict::Verdict;
+pub use warning::Warning;
 pub use {
     shnn_analysis as analysis, shnn_data as data, shnn_dynamics as dynamics, shnn_model as model,
     shnn_plot as plot,

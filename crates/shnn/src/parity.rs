@@ -7,7 +7,7 @@ use shnn_analysis::Correction;
 use shnn_dynamics::Evaluation;
 use shnn_loss::Regression;
 use shnn_model::{Architecture, Losses, Precision, Weights};
-use shnn_train::{AdamSettings, Engine, Method, On, Outcome, Plan, Problem, Training};
+use shnn_train::{Accelerator, AdamSettings, Algorithm, BurnEngine, Engine, Fit, Plan, Problem, Training};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -69,15 +69,14 @@ struct SchemeReference {
     loss_after_50_steps_adamw_amsgrad: f64,
 }
 
-fn adamw(epochs: usize, rate: f64, amsgrad: bool, precision: Precision) -> Method {
-    Method::AdamW(AdamSettings { epochs, rate, warm_up: 0, amsgrad, precision })
+fn adamw(epochs: usize, rate: f64, amsgrad: bool, precision: Precision) -> Algorithm {
+    Algorithm::AdamW(AdamSettings { epochs, rate, warm_up: 0, amsgrad, precision })
 }
 
-async fn train(engine: Rc<dyn Engine>, problem: &Problem, plan: &Plan) -> Result<Outcome, Error> {
-    let mut training = Training::new(problem.clone(), vec![plan.clone()], None);
-    training.use_device(engine);
-    while training.next().await?.is_some() {}
-    training.outcome().await?.ok_or(Error::NotStarted)
+async fn train(engine: Rc<dyn Engine>, problem: &Problem, plan: &Plan) -> Result<Fit, Error> {
+    let training = Training::new(problem.clone(), vec![plan.clone()]);
+    training.run(Some(Accelerator { engine, falls_back: false })).await?;
+    training.best().await?.ok_or(Error::NotStarted)
 }
 
 /// Compares a GPU, or else the CPU, with values that PyTorch computed for a small network.
@@ -86,7 +85,7 @@ pub async fn against_pytorch(gpu: Option<&Gpu>, precision: Precision) -> Result<
         serde_json::from_str(include_str!("../reference/training.json")).expect("the file is fixed");
     let mut model = Model::from_bytes(include_bytes!("../reference/net.safetensors"))?;
     model.weights.precision = precision;
-    let (engine, weights) = (gpu.map_or_else(On::cpu, crate::device::engine), &model.weights);
+    let (engine, weights) = (gpu.map_or_else(BurnEngine::cpu, crate::device::engine), &model.weights);
     let limit = if precision == Precision::F64 { 1e-12 } else { 1e-5 };
 
     let values = Evaluation::sum(match gpu {
@@ -106,12 +105,25 @@ pub async fn against_pytorch(gpu: Option<&Gpu>, precision: Precision) -> Result<
         checks.push(Check::new(format!("{name} loss"), &[loss], &[expected.loss], 1.0, limit));
         checks.push(Check::new(format!("{name} gradient"), &gradient, &expected_gradient, 1.0, limit));
 
-        let problem = Problem { train: regression.clone(), test: regression, region: Region::cube(4, 1.0) };
+        let problem = Problem {
+            train: regression.clone(),
+            held_out: regression,
+            region: Region::cube(4, 1.0),
+            flow: None,
+        };
         for (amsgrad, expected) in
             [(false, expected.loss_after_50_steps_adamw), (true, expected.loss_after_50_steps_adamw_amsgrad)]
         {
-            let (architecture, method) = (weights.architecture.clone(), adamw(50, 0.05, amsgrad, precision));
-            let plan = Plan { architecture, method, seed: 0, start: Some(weights.clone()), scaled: false };
+            let (architecture, algorithm) =
+                (weights.architecture.clone(), adamw(50, 0.05, amsgrad, precision));
+            let plan = Plan {
+                architecture,
+                algorithm,
+                seed: 0,
+                start: Some(weights.clone()),
+                guess: None,
+                scaled: false,
+            };
             let last: Vec<_> = train(engine.clone(), &problem, &plan)
                 .await?
                 .history
@@ -138,7 +150,7 @@ fn case(
     angles: &[usize],
     samples: usize,
     stretch: f64,
-    method: Method,
+    algorithm: Algorithm,
 ) -> Result<(Problem, Plan), Error> {
     let (train, test) = Source::System(System::DoublePendulum).pairs(&Settings::default(), samples)?.split(0);
     let [train, test] = [train, test].map(|pairs| {
@@ -147,13 +159,13 @@ fn case(
         regression
     });
     let architecture = Architecture { dim: 4, angles: angles.into(), widths: widths.into() };
-    let problem = Problem { train, test, region: System::DoublePendulum.region() };
-    Ok((problem, Plan { architecture, method, seed: 0, start: None, scaled: false }))
+    let problem = Problem { train, held_out: test, region: System::DoublePendulum.region(), flow: None };
+    Ok((problem, Plan { architecture, algorithm, seed: 0, start: None, guess: None, scaled: false }))
 }
 
 /// Compares a GPU with the CPU, on shapes that line up with no tile of a kernel.
 pub async fn against_cpu(gpu: &Gpu) -> Result<Vec<Check>, Error> {
-    let (engine, cpu) = (crate::device::engine(gpu), On::cpu());
+    let (engine, cpu) = (crate::device::engine(gpu), BurnEngine::cpu());
     let forty_epochs = adamw(40, 3e-3, true, Precision::F32);
     let mut checks = Vec::new();
     let mut trained: Option<(Problem, Weights)> = None;
@@ -171,7 +183,7 @@ pub async fn against_cpu(gpu: &Gpu) -> Result<Vec<Check>, Error> {
         };
         let ratios: Vec<_> = found.history.iter().zip(&expected.history).flat_map(ratios).collect();
         checks.push(Check::new(format!("40 epochs with {name}"), &ratios, &[1.0; 2 * 41], 1.0, 1e-3));
-        let kept = [cpu.gradient(&found.weights, &problem.test).await?.0];
+        let kept = [cpu.gradient(&found.weights, &problem.held_out).await?.0];
         checks.push(Check::relative(
             &format!("best weights with {name}"),
             &kept,
@@ -195,8 +207,8 @@ pub async fn against_cpu(gpu: &Gpu) -> Result<Vec<Check>, Error> {
 
         let model =
             Model { weights, scheme: Some(Scheme::SymplecticEuler), h: 0.1, details: Default::default() };
-        let found = Evaluation::sum(crate::device::terms(gpu, &model, &problem.test.points, 5).await?);
-        let expected = Evaluation::sum(Correction::new(&model).terms(&problem.test.points, 5));
+        let found = Evaluation::sum(crate::device::terms(gpu, &model, &problem.held_out.points, 5).await?);
+        let expected = Evaluation::sum(Correction::new(&model).terms(&problem.held_out.points, 5));
         checks.push(Check::relative("corrected H", &found.energies, &expected.energies, 1e-4));
         checks.push(Check::relative(
             "corrected field",

@@ -1,8 +1,8 @@
 //! Turns settings into solvers and sizes: the automatic choices, and the paper's recipe.
 
-use crate::{Error, Scheme, Settings, Solver};
+use crate::{Conflict, Error, Scheme, Setting, Settings, Solver, Warning};
 use shnn_model::{Architecture, Precision, Weights};
-use shnn_train::{AdamSettings, Method, Plan, RESUME_WARM_UP};
+use shnn_train::{AdamSettings, Algorithm, Plan, RESUME_WARM_UP};
 
 /// `auto` gives `lm` no more weights than this: its cost grows as their cube.
 const AUTO_LM_WEIGHTS: usize = 6_000;
@@ -18,23 +18,33 @@ const WIDER: usize = 500;
 const PROMISING: f64 = 1e-6;
 
 /// What is known about a run before its data are made.
-pub(crate) struct Brief<'a> {
+pub(crate) struct Planner<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) dim: usize,
     pub(crate) h: f64,
     /// The angles that are fed as sine and cosine.
     pub(crate) angles: Vec<usize>,
     /// Whether these are noiseless pairs of a built-in system, which need no search for a length scale.
-    pub(crate) is_plain: bool,
+    pub(crate) is_built_in: bool,
     /// Whether the pairs are simulated without noise, so that a wider network always fits better.
-    pub(crate) is_exact: bool,
+    pub(crate) is_noiseless: bool,
     pub(crate) start: Option<Weights>,
+}
+
+impl From<Algorithm> for Solver {
+    fn from(algorithm: Algorithm) -> Self {
+        match algorithm {
+            Algorithm::Direct { .. } => Self::Direct,
+            Algorithm::Lm { .. } => Self::Lm,
+            Algorithm::AdamW(_) => Self::AdamW,
+        }
+    }
 }
 
 /// Layers, width and pairs.
 type Size = (usize, usize, usize);
 
-impl Brief<'_> {
+impl Planner<'_> {
     fn paper_size(&self) -> Size {
         match (self.dim, self.h) {
             (2, 0.15..) => (2, 200, 2_000),
@@ -49,11 +59,12 @@ impl Brief<'_> {
         match (solver, self.dim) {
             _ if self.settings.recipe.is_some() => self.paper_size(),
             (Solver::AdamW, 2) => (2, 200, 2_000),
-            (Solver::AdamW, _) => (3, 200, 20_000),
+            (Solver::AdamW, dim) => (3, 200.max(4 * dim), 20_000),
             (Solver::Lm, 2) => (2, 20, 2_000),
             (Solver::Lm, 4 | 6) => (3, 32, 40_000),
             // With many coordinates, the weights go furthest in one wide layer.
-            (Solver::Lm, dim) => (1, 2_400 / (dim + 2), 20_000),
+            // Fewer units than coordinates could not even bend H in every direction.
+            (Solver::Lm, dim) => (1, (2_400 / (dim + 2)).max(dim + dim / 4), 20_000),
             (_, 2) => (1, 200, 2_000),
             _ => (1, 500, 5_000),
         }
@@ -69,7 +80,7 @@ impl Brief<'_> {
     }
 
     /// The solvers to try, in order.
-    fn solvers(&self) -> Vec<Solver> {
+    pub(crate) fn solvers(&self) -> Vec<Solver> {
         let settings = self.settings;
         let layers = self.start.as_ref().map(|start| start.architecture.widths.len()).or(settings.layers);
         let lm_fits = self.architecture(Solver::Lm).parameter_count() <= AUTO_LM_WEIGHTS;
@@ -108,16 +119,14 @@ impl Brief<'_> {
     }
 
     /// Settings that the chosen solver has no use for.
-    pub(crate) fn notes(&self) -> Vec<String> {
+    pub(crate) fn unused_settings(&self) -> Vec<Warning> {
         let (settings, solver) = (self.settings, self.solvers()[0]);
         let unused = [
-            ("learning rate", settings.learning_rate.is_some() && solver != Solver::AdamW),
-            ("number of epochs", settings.epochs.is_some() && solver == Solver::Direct),
+            (Setting::LearningRate, settings.learning_rate.is_some() && solver != Solver::AdamW),
+            (Setting::Epochs, settings.epochs.is_some() && solver == Solver::Direct),
         ];
         let unused = unused.into_iter().filter(|(_, is_unused)| *is_unused);
-        unused
-            .map(|(name, _)| format!("the {solver} solver has no {name}, so that setting was not used"))
-            .collect()
+        unused.map(|(setting, _)| Warning::UnusedSetting { setting, solver }).collect()
     }
 
     pub(crate) fn plans(&self) -> Result<Vec<Plan>, Error> {
@@ -137,42 +146,41 @@ impl Brief<'_> {
     fn may_widen(&self) -> bool {
         let Settings { width, layers, scheme, .. } = self.settings;
         let is_open = width.is_none() && layers.is_none() && self.start.is_none();
-        let can_be_exact = self.is_exact && scheme.is_none_or(Scheme::is_symplectic);
-        is_open && can_be_exact && !self.is_plain && self.dim == 2 && self.solvers() == [Solver::Direct]
+        let can_be_exact = self.is_noiseless && scheme.is_none_or(Scheme::is_symplectic);
+        is_open && can_be_exact && !self.is_built_in && self.dim == 2 && self.solvers() == [Solver::Direct]
     }
 
     fn plan(&self, solver: Solver, is_last: bool) -> Result<Plan, Error> {
         let (settings, architecture) = (self.settings, self.architecture(solver));
         if let Some(limit) = architecture.broken_limit() {
-            return Err(Error::Conflict(format!("{limit}. Choose a smaller network")));
+            return Err(Conflict::NetworkTooLarge(limit).into());
         }
         if settings.recipe.is_some() && solver != Solver::AdamW {
-            return Err(Error::Conflict(format!(
-                "the paper's recipe uses adamw, not {solver}. Choose one of the two"
-            )));
+            return Err(Conflict::RecipeSolver(solver).into());
         }
-        let method = match solver {
+        let algorithm = match solver {
             Solver::Lm if architecture.parameter_count() > MAX_LM_WEIGHTS => {
-                let count = architecture.parameter_count();
-                let limit =
-                    format!("lm takes at most {MAX_LM_WEIGHTS} weights, and this network has {count}");
-                return Err(Error::Conflict(format!("{limit}. Choose a smaller network, or adamw")));
+                return Err(Conflict::TooLargeForLm {
+                    weights: architecture.parameter_count(),
+                    most: MAX_LM_WEIGHTS,
+                }
+                .into());
             }
             // The plain HNN fits no pair exactly, and is by definition the least-squares answer.
-            Solver::Lm => Method::Lm {
+            Solver::Lm => Algorithm::Lm {
                 epochs: settings.epochs,
                 robust: settings.scheme.is_none_or(Scheme::is_symplectic),
             },
-            Solver::AdamW => Method::AdamW(AdamSettings {
+            Solver::AdamW => Algorithm::AdamW(AdamSettings {
                 epochs: settings.epochs.unwrap_or(ADAMW_EPOCHS),
                 rate: settings.learning_rate.unwrap_or(1e-3),
                 warm_up: if self.start.is_some() { RESUME_WARM_UP } else { 0 },
                 amsgrad: settings.recipe.is_some(),
                 precision: self.start.as_ref().map_or(Precision::F32, |start| start.precision),
             }),
-            Solver::Direct | Solver::Auto => Method::Direct {
+            Solver::Direct | Solver::Auto => Algorithm::Direct {
                 search_below: match is_last {
-                    true if self.is_plain && self.dim == 2 => 0.0,
+                    true if self.is_built_in && self.dim == 2 => 0.0,
                     true => f64::INFINITY,
                     false => PROMISING,
                 },
@@ -181,6 +189,6 @@ impl Brief<'_> {
             },
         };
         let (seed, scaled) = (settings.seed.unwrap_or(0), settings.recipe.is_none());
-        Ok(Plan { architecture, method, seed, start: self.start.clone(), scaled })
+        Ok(Plan { architecture, algorithm, seed, start: self.start.clone(), guess: None, scaled })
     }
 }

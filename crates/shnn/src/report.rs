@@ -1,20 +1,24 @@
-use crate::{Ending, Error, Learned, Order, Scheme};
+use crate::{Ending, Prediction, Scheme, Warning};
 use serde::{Deserialize, Serialize};
 use shnn_data::Tally;
-use shnn_train::Outcome;
-
-/// A held-out loss above this share of a zero network's is a poor fit.
-const POOR_FIT: f64 = 0.02;
-/// Above this share, the network's errors add to those of the correction.
-const INEXACT_FIT: f64 = 1e-6;
-/// The share of H's spread above which a truncation error is poor: for an inexact fit, and for an
-/// exact one, whose estimate can be trusted.
-const DOUBTFUL_CORRECTION: [f64; 2] = [0.006, 0.05];
 
 /// The summary of a training run: what `shnn train --json` prints.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Report {
+    /// How far orbits stray within four periods, on average, as a share of their amplitude.
+    pub prediction_error: f64,
+    /// The same in full.
+    #[cfg_attr(
+        feature = "typescript",
+        tsify(
+            type = r#"{ mean: number; worst_tenth: number; by_coordinate: number[]; span: number; orbits: number;
+            basis: "truth" | "forecasts" | "pairs" | "halves"; field: { mean: number; worst_tenth: number } | null }"#
+        )
+    )]
+    pub prediction: Prediction,
+    /// The same in one sentence.
+    pub verdict: String,
     /// The mean squared error of the field on the training pairs.
     pub train_loss: f64,
     /// The same on the held-out pairs.
@@ -23,8 +27,16 @@ pub struct Report {
     pub order: usize,
     /// The mean error of H at that order, where the true H is known.
     pub eps_h: Option<f64>,
-    /// The estimated error from cutting the correction's series.
+    /// The estimated error from cutting the correction's series, which is only one part of the whole.
     pub truncation_error: Option<f64>,
+    /// The kind of model.
+    pub form: String,
+    /// The scheme in the loss of the final weights.
+    #[cfg_attr(
+        feature = "typescript",
+        tsify(type = r#""forward-euler" | "symplectic-euler" | "midpoint" | "exact""#)
+    )]
+    pub scheme: Scheme,
     /// The solver that made the weights.
     pub solver: String,
     /// Where it ran.
@@ -38,9 +50,11 @@ pub struct Report {
     pub ending: Ending,
     /// The number of pairs, those held out included.
     pub samples: usize,
+    /// Of those that were last followed through the exact flow, how many blew up or left the region.
+    pub lost_pairs: usize,
     /// The units of each layer.
     pub widths: Vec<usize>,
-    /// The time between the snapshots of a pair.
+    /// The time between the snapshots of a pair. Of uneven pairs, the median.
     pub h: f64,
     /// What became of the rows of the user's tables.
     #[cfg_attr(
@@ -48,74 +62,14 @@ pub struct Report {
         tsify(type = "{ rows: number; left_out: [string, number][]; notes: string[] } | null")
     )]
     pub data: Option<Tally>,
-    /// The same in words.
+    /// The same in words, and the choices that the run made by itself.
     pub notes: Vec<String>,
     /// What the user should know before trusting the model.
     pub warnings: Vec<String>,
-}
-
-impl Report {
-    pub(crate) fn new(
-        learned: &Learned,
-        eps_h: Option<f64>,
-        outcome: &Outcome,
-        samples: usize,
-        mean_square: f64,
-    ) -> Result<Self, Error> {
-        let is_whole = outcome.ending != Ending::Stopped;
-        let poor_fit = poor_fit(learned, outcome.losses.test / mean_square).filter(|_| is_whole);
-        // The plain HNN leaves a pattern in any data.
-        let can_fit = is_whole && learned.model().scheme.is_some_and(Scheme::is_symplectic);
-        let misfits = learned
-            .misfit(Order::Auto)
-            .ok()
-            .filter(|_| can_fit)
-            .map_or(Vec::new(), |misfit| misfit.warnings());
-        Ok(Self {
-            train_loss: outcome.losses.train,
-            test_loss: outcome.losses.test,
-            order: learned.order(Order::Auto)?,
-            eps_h,
-            truncation_error: learned.order_choice().truncation_error(),
-            solver: outcome.method.name().into(),
-            device: outcome.device.into(),
-            epochs: outcome.epochs,
-            seconds: outcome.seconds,
-            ending: outcome.ending,
-            samples,
-            widths: outcome.weights.architecture.widths.clone(),
-            h: learned.model().h,
-            data: None,
-            notes: Vec::new(),
-            warnings: poor_fit.into_iter().chain(misfits).collect(),
-        })
-    }
-}
-
-/// The truncation error, if it is too large to trust the correction.
-pub(crate) fn doubtful_truncation(learned: &Learned, is_exact_fit: bool) -> Option<f64> {
-    let choice = learned.order_choice();
-    choice
-        .truncation_error()
-        .filter(|error| *error > DOUBTFUL_CORRECTION[usize::from(is_exact_fit)] * choice.sizes[0])
-}
-
-fn poor_fit(learned: &Learned, unexplained: f64) -> Option<String> {
-    let model = learned.model();
-    if unexplained > POOR_FIT {
-        let remedy = match model.scheme {
-            Some(scheme) if !scheme.is_symplectic() => {
-                "No Hamiltonian fits forward Euler: use midpoint, or a smaller h"
-            }
-            _ => "A smaller h is needed, unless the data are noisy or training was too short",
-        };
-        Some(format!(
-            "the fit is poor: the held-out motion is off by {:.0}%. {remedy}",
-            100.0 * unexplained.sqrt()
-        ))
-    } else {
-        doubtful_truncation(learned, unexplained <= INEXACT_FIT).map(|truncation| {
-            format!("the fit is poor: at h = {} the correction leaves an error in H of {truncation:.1e} or more. A smaller h is needed", model.h)
-        })
-    }
+    /// The same, for a program to read.
+    #[cfg_attr(
+        feature = "typescript",
+        tsify(type = "{ kind: string; is_poor?: boolean; why?: { cause: string } }[]")
+    )]
+    pub findings: Vec<Warning>,
 }

@@ -1,6 +1,6 @@
 //! The one description of a run. Flags, attributes, links and a model's metadata all come from it.
 
-use crate::{Device, Error, Scheme};
+use crate::{Device, Error, Scheme, Setting};
 use serde::{Deserialize, Serialize};
 use shnn_model::{MAX_LAYERS, MAX_WIDTH};
 use std::ops::RangeInclusive;
@@ -20,6 +20,7 @@ const MAX_EPOCHS: usize = 100_000_000;
     Deserialize,
     strum::Display,
     strum::EnumString,
+    strum::IntoStaticStr,
     strum::VariantNames,
 )]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
@@ -77,9 +78,12 @@ pub struct Settings {
     /// The time between snapshots (default: chosen to suit the system or the data)
     #[cfg_attr(feature = "clap", arg(long))]
     pub h: Option<f64>,
-    /// The scheme in the loss (default: midpoint)
+    /// The scheme in the loss (default: midpoint, going on with exact where the step is too long for it)
     #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Scheme>()))]
-    #[cfg_attr(feature = "typescript", tsify(type = r#""forward-euler" | "symplectic-euler" | "midpoint""#))]
+    #[cfg_attr(
+        feature = "typescript",
+        tsify(type = r#""forward-euler" | "symplectic-euler" | "midpoint" | "exact""#)
+    )]
     pub scheme: Option<Scheme>,
     /// How to fit the network (default: auto)
     #[cfg_attr(feature = "clap", arg(long, value_parser = one_of::<Solver>()))]
@@ -126,41 +130,23 @@ impl Settings {
     /// Refuses values outside their limits.
     pub fn check(&self) -> Result<(), Error> {
         fn within<T: PartialOrd + std::fmt::Debug>(
-            name: &'static str,
+            setting: Setting,
             value: Option<T>,
             range: RangeInclusive<T>,
         ) -> Result<(), Error> {
             match value.filter(|value| !range.contains(value)) {
-                Some(value) => Err(Error::setting(
-                    name,
-                    format!("{value:?}"),
-                    format!("from {:?} to {:?}", range.start(), range.end()),
-                )),
+                Some(value) => Err(setting
+                    .refuses(format!("{value:?}"), format!("from {:?} to {:?}", range.start(), range.end()))),
                 None => Ok(()),
             }
         }
-        within("h", self.h, 1e-30..=1e30)?;
-        within("layers", self.layers, 1..=MAX_LAYERS)?;
-        within("width", self.width, 1..=MAX_WIDTH)?;
-        within("samples", self.samples, 1..=MAX_SAMPLES)?;
-        within("epochs", self.epochs, 0..=MAX_EPOCHS)?;
-        within("the learning rate", self.learning_rate, 1e-30..=1e30)?;
-        within("noise", self.noise, 0.0..=1e30)?;
-        within("the time limit", self.time_limit, 0.001..=1e9)
-    }
-
-    /// These settings, with what they leave open taken from the run that they resume. Budgets
-    /// belong to one run, and the network's shape comes from its weights.
-    pub(crate) fn resuming(&self, earlier: Self) -> Self {
-        let same_solver = self.solver.is_none_or(|solver| Some(solver) == earlier.solver);
-        Self {
-            solver: self.solver.or(earlier.solver),
-            recipe: self.recipe.or(earlier.recipe.filter(|_| same_solver)),
-            learning_rate: self.learning_rate.or(earlier.learning_rate.filter(|_| same_solver)),
-            samples: self.samples.or(earlier.samples),
-            noise: self.noise.or(earlier.noise),
-            seed: self.seed.or(earlier.seed),
-            ..self.clone()
-        }
+        within(Setting::H, self.h, 1e-30..=1e30)?;
+        within(Setting::Layers, self.layers, 1..=MAX_LAYERS)?;
+        within(Setting::Width, self.width, 1..=MAX_WIDTH)?;
+        within(Setting::Samples, self.samples, 1..=MAX_SAMPLES)?;
+        within(Setting::Epochs, self.epochs, 0..=MAX_EPOCHS)?;
+        within(Setting::LearningRate, self.learning_rate, 1e-30..=1e30)?;
+        within(Setting::Noise, self.noise, 0.0..=1e30)?;
+        within(Setting::TimeLimit, self.time_limit, 0.001..=1e9)
     }
 }

@@ -1,8 +1,9 @@
-use crate::{Error, Formula, Hamiltonian, Model, Pairs, Region, Settings, System};
-use shnn_data::{Observations, Recording, Tally};
+use crate::{Conflict, Error, Formula, Hamiltonian, Model, Pairs, Region, Setting, Settings, System};
+use shnn_data::{Observations, ObservedPairs, Recording, Roles, Tally, TimedPairs};
 use shnn_dynamics::formula::coordinate_index;
 use shnn_dynamics::statistics::{mean, quantile};
-use shnn_dynamics::{States, Stream, coordinate_names};
+use shnn_dynamics::{Layout, States, Stream, coordinate_names, pace};
+use std::borrow::Cow;
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ pub enum Source {
     Hamiltonian(Arc<dyn Hamiltonian>, Region),
     /// Given, with what became of the rows of their table if they had one.
     Pairs(Pairs, Option<Tally>),
+    /// Given, each with its own step, and with their angles in order.
+    Observed(ObservedPairs),
     /// Made from measured trajectories.
     Recording(Recording),
 }
@@ -40,10 +43,7 @@ impl From<Pairs> for Source {
 impl From<Observations> for Source {
     fn from(observations: Observations) -> Self {
         match observations {
-            Observations::Pairs(shnn_data::ObservedPairs { pairs, tally, .. }) => Self::Pairs(
-                Pairs { h: pairs.usual_step(), starts: pairs.starts, ends: pairs.ends },
-                Some(tally),
-            ),
+            Observations::Pairs(observed) => Self::Observed(observed),
             Observations::Recording(recording) => Self::Recording(recording),
         }
     }
@@ -51,21 +51,27 @@ impl From<Observations> for Source {
 
 /// The indices into q of the positions that `names` mean.
 fn named_angles(names: &[String], dim: usize) -> Result<Vec<usize>, Error> {
+    let layout = Layout::of(dim);
     let find = |name: &String| {
-        coordinate_index(name, dim).and_then(|index| index.checked_sub(dim / 2)).ok_or_else(|| {
-            let positions = coordinate_names(dim).split_off(dim / 2).join(", ");
-            Error::setting("an angle", format!("`{name}`"), format!("one of {positions}"))
+        coordinate_index(name, dim).and_then(|index| layout.index_in_q(index)).ok_or_else(|| {
+            let positions = coordinate_names(dim).split_off(layout.dof).join(", ");
+            Setting::Angles.refuses(format!("`{name}`"), format!("one of {positions}"))
         })
     };
     let named = names.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-    Ok((0..dim / 2).filter(|angle| named.contains(angle)).collect())
+    Ok((0..layout.dof).filter(|angle| named.contains(angle)).collect())
+}
+
+/// The inverse of [`named_angles`].
+pub(crate) fn angle_names(angles: &[usize]) -> Vec<String> {
+    angles.iter().map(|angle| format!("q{}", angle + 1)).collect()
 }
 
 /// Whether a whole turn of the position `angle` leaves the field as it was.
 fn is_periodic(hamiltonian: &dyn Hamiltonian, region: &Region, angle: usize) -> bool {
     let mut probes = region.measuring_points(PROBES);
     let before = hamiltonian.evaluate(&probes).fields;
-    probes.rows_mut().for_each(|state| state[region.dim() / 2 + angle] += TAU);
+    probes.rows_mut().for_each(|state| state[region.layout().position(angle)] += TAU);
     let (after, size) =
         (hamiltonian.evaluate(&probes).fields, mean(before.values().iter().map(|value| value.abs())));
     before.values().iter().zip(after.values()).all(|(before, after)| (before - after).abs() <= 1e-9 * size)
@@ -89,14 +95,26 @@ impl Source {
     pub fn formula(text: &str, sides: Option<&str>, angles: &[String]) -> Result<Self, Error> {
         let formula: Formula = text.parse()?;
         let mut region = Region::cube(formula.dim(), DEFAULT_HALF_WIDTH);
-        for index in named_angles(angles, formula.dim())?.into_iter().map(|angle| formula.dim() / 2 + angle) {
+        for index in named_angles(angles, formula.dim())?
+            .into_iter()
+            .map(|angle| Layout::of(formula.dim()).position(angle))
+        {
             (region.lower[index], region.upper[index]) = (-PI, PI);
         }
+        Self::formula_in(formula, region, sides)
+    }
+
+    /// `formula` in `region`, with the `sides` that are given in place of its own.
+    pub(crate) fn formula_in(
+        formula: Formula,
+        mut region: Region,
+        sides: Option<&str>,
+    ) -> Result<Self, Error> {
         if let Some(sides) = sides {
             let shown: String = sides.chars().take(60).collect();
             region = region
                 .with_sides(sides)
-                .map_err(|allowed| Error::setting("the region", format!("`{shown}`"), allowed))?;
+                .map_err(|allowed| Setting::Region.refuses(format!("`{shown}`"), allowed))?;
         }
         let probes = region.sample(10 * PROBES, &mut Stream::Measurement.rng(0));
         let values = formula.evaluate(&probes);
@@ -130,6 +148,7 @@ impl Source {
             Self::System(system) => system.dim(),
             Self::Formula(_, region) | Self::Hamiltonian(_, region) => region.dim(),
             Self::Pairs(pairs, _) => pairs.starts.dim(),
+            Self::Observed(observed) => observed.pairs.starts.dim(),
             Self::Recording(recording) => recording.dim(),
         }
     }
@@ -140,7 +159,7 @@ impl Source {
             Self::System(system) => Some(Arc::new(*system)),
             Self::Formula(formula, _) => Some(Arc::new(formula.clone())),
             Self::Hamiltonian(hamiltonian, _) => Some(hamiltonian.clone()),
-            Self::Pairs(..) | Self::Recording(_) => None,
+            Self::Pairs(..) | Self::Observed(_) | Self::Recording(_) => None,
         }
     }
 
@@ -149,16 +168,18 @@ impl Source {
         match self {
             Self::System(system) => Some(system.region()),
             Self::Formula(_, region) | Self::Hamiltonian(_, region) => Some(region.clone()),
-            Self::Pairs(..) | Self::Recording(_) => None,
+            Self::Pairs(..) | Self::Observed(_) | Self::Recording(_) => None,
         }
     }
 
-    /// The time between snapshots under `settings`. For a recording, choosing it takes a few fits.
+    /// The time between snapshots under `settings`. Without one, that is a recording's own step, and a
+    /// [`Job`](crate::Job) may then find a wider one better. Of uneven pairs, it is the median.
     pub fn h(&self, settings: &Settings) -> Result<f64, Error> {
         Ok(match (self, settings.h) {
             (Self::Pairs(pairs, _), _) => pairs.h,
+            (Self::Observed(observed), _) => observed.pairs.usual_step(),
             (Self::Recording(recording), Some(h)) => recording.spacing_near(h)?,
-            (Self::Recording(recording), None) => crate::spacing::choose(self, recording, settings),
+            (Self::Recording(recording), None) => recording.step(),
             (_, Some(h)) => h,
             (Self::System(system), None) => system.default_h(),
             (Self::Formula(formula, region), None) => default_h(formula, region),
@@ -170,6 +191,7 @@ impl Source {
     pub(crate) fn angles(&self, settings: &Settings) -> Result<Vec<usize>, Error> {
         match self {
             Self::Recording(recording) => return Ok(recording.angles().into()),
+            Self::Observed(observed) if !observed.angles.is_empty() => return Ok(observed.angles.clone()),
             Self::System(system) if settings.angles.is_empty() => return Ok(system.angles().into()),
             _ => {}
         }
@@ -179,39 +201,92 @@ impl Source {
             known.as_ref().is_some_and(|(truth, region)| !is_periodic(&**truth, region, **angle))
         };
         match angles.iter().find(is_wrong) {
-            Some(angle) => Err(Error::Conflict(format!(
-                "H is not periodic in {}, so that is no angle. Leave it out of the angles",
-                coordinate_names(self.dim())[self.dim() / 2 + angle]
-            ))),
+            Some(&angle) => {
+                let position = Layout::of(self.dim()).position(angle);
+                Err(Conflict::NotPeriodic(coordinate_names(self.dim()).swap_remove(position)).into())
+            }
             None => Ok(angles),
+        }
+    }
+
+    /// Whether its snapshots are at uneven times, so that only the exact flow fits them as they are.
+    pub fn is_uneven(&self) -> bool {
+        match self {
+            Self::Observed(observed) => !observed.pairs.has_one_step(),
+            Self::Recording(recording) => recording.is_uneven(),
+            _ => false,
+        }
+    }
+
+    /// The same, with pairs from memory checked and their angles put in order, as a table's are.
+    pub(crate) fn observed(&self, settings: &Settings) -> Result<Cow<'_, Self>, Error> {
+        let Self::Pairs(pairs, tally) = self else { return Ok(Cow::Borrowed(self)) };
+        let mut observed = ObservedPairs::new(pairs.clone(), &settings.angles)?;
+        if let Some(tally) = tally {
+            observed.tally =
+                Tally { notes: [&tally.notes[..], &observed.tally.notes].concat(), ..tally.clone() };
+        }
+        Ok(Cow::Owned(Self::Observed(observed)))
+    }
+
+    /// How its tables were read.
+    pub fn roles(&self) -> Option<&Roles> {
+        match self {
+            Self::Observed(observed) => Some(&observed.roles),
+            Self::Recording(recording) => Some(recording.roles()),
+            _ => None,
+        }
+    }
+
+    /// The most pairs that measured data can give.
+    pub(crate) fn available_pairs(&self) -> usize {
+        match self {
+            Self::Pairs(pairs, _) => pairs.len(),
+            Self::Observed(observed) => observed.pairs.len(),
+            Self::Recording(recording) => {
+                recording.stretches().iter().map(|stretch| stretch.times.len()).sum()
+            }
+            _ => usize::MAX,
         }
     }
 
     /// `count` pairs, or all that there are if those are fewer, with the noise that `settings` ask for.
     pub fn pairs(&self, settings: &Settings, count: usize) -> Result<Pairs, Error> {
         settings.check()?;
-        let (h, seed) = (self.h(settings)?, settings.seed.unwrap_or(0));
-        let simulate = |hamiltonian: &dyn Hamiltonian, region: &Region, starts: States| match h {
-            ..=LONGEST_SIMULATED_H => {
-                Pairs::simulate(hamiltonian, region, starts, h).map_err(|_| Error::Runaway(h))
-            }
-            _ => Err(Error::setting("h", h, format!("at most {LONGEST_SIMULATED_H} for a simulation"))),
-        };
-        let mut rng = Stream::States.rng(seed);
+        let h = self.h(settings)?;
         let mut pairs = match self {
-            Self::System(system) => simulate(system, &system.region(), system.sample(count, &mut rng))?,
-            Self::Formula(formula, region) => simulate(formula, region, region.sample(count, &mut rng))?,
-            Self::Hamiltonian(hamiltonian, region) => {
-                simulate(&**hamiltonian, region, region.sample(count, &mut rng))?
-            }
-            Self::Pairs(pairs, _) => {
-                let mut pairs = pairs.thinned(count);
-                pairs.unwrap_angles(&self.angles(settings)?);
-                pairs
-            }
             Self::Recording(recording) => recording.spaced(h, count).pairs,
+            _ if self.is_uneven() => {
+                return Err(Conflict::UnevenSteps(settings.scheme.unwrap_or_default()).into());
+            }
+            _ => {
+                let Pairs { starts, ends, .. } = pace::finish(self.clean_pairs(settings, count))?;
+                Pairs { h, starts, ends }
+            }
         };
-        pairs.add_noise(settings.noise.unwrap_or(0.0), seed);
+        pairs.add_noise(settings.noise.unwrap_or(0.0), settings.seed.unwrap_or(0));
         Ok(pairs)
+    }
+
+    /// Up to `count` pairs, with no noise added.
+    pub(crate) async fn clean_pairs(&self, settings: &Settings, count: usize) -> Result<TimedPairs, Error> {
+        let (h, mut rng) = (self.h(settings)?, Stream::States.rng(settings.seed.unwrap_or(0)));
+        let simulate = async |hamiltonian: &dyn Hamiltonian, region: &Region, starts: States| match h {
+            ..=LONGEST_SIMULATED_H => Ok(Pairs::simulate_paced(hamiltonian, region, starts, h)
+                .await
+                .map_err(|_| Error::Runaway(h))?
+                .into()),
+            _ => Err(Setting::H.refuses(h, format!("at most {LONGEST_SIMULATED_H} for a simulation"))),
+        };
+        match &*self.observed(settings)? {
+            Self::System(system) => simulate(system, &system.region(), system.sample(count, &mut rng)).await,
+            Self::Formula(formula, region) => simulate(formula, region, region.sample(count, &mut rng)).await,
+            Self::Hamiltonian(truth, region) => {
+                simulate(&**truth, region, region.sample(count, &mut rng)).await
+            }
+            Self::Recording(recording) => Ok(recording.spaced(h, count).pairs.into()),
+            Self::Pairs(pairs, _) => Ok(pairs.thinned(count).into()),
+            Self::Observed(observed) => Ok(observed.pairs.thinned(count)),
+        }
     }
 }

@@ -25,6 +25,7 @@ pub fn run(args: Args) -> Outcome {
             "the model records no region, so the new one is fitted from -1 to 1, and over whole turns of angles",
         );
     }
+    crate::console::doing("fitting a plain network", None);
     let baked = learned.bake(order, args.time_limit)?;
     output.write(&baked.model().to_bytes())?;
 

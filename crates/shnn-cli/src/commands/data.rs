@@ -1,6 +1,6 @@
 use crate::failure::Outcome;
 use crate::files::{self, Output};
-use crate::sources::FormulaArgs;
+use crate::formula::FormulaArgs;
 use shnn::{Settings, Source, System, data::write_pairs, one_of};
 use std::path::PathBuf;
 
@@ -32,7 +32,9 @@ pub struct Args {
 pub fn run(Args { source, h, samples, noise, seed, output, formula }: Args) -> Outcome {
     let output = output.as_deref().map(Output::new).transpose()?;
     let settings = Settings { h, samples: Some(samples), noise, seed, ..Settings::default() };
-    let source = formula.source(&[])?.or(source.map(Source::System)).expect("one of the two is required");
+    let source =
+        formula.source(&[], None)?.or(source.map(Source::System)).expect("one of the two is required");
+    crate::console::doing("simulating the pairs", None);
     let pairs = source.pairs(&settings, samples)?;
     match output {
         Some(output) => output.write_with(|out| write_pairs(out, &pairs)),

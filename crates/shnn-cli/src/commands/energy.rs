@@ -21,6 +21,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let learned = args.model.open()?;
     let points = files::read_points(&args.at, learned.dim())?;
+    crate::console::doing("evaluating the model", None);
     let values = pollster::block_on(learned.evaluate_on(args.device, &points, args.model.order))?;
     require_finite(values.energies.iter().chain(values.fields.values()))?;
     let region = learned.model().details.region.as_ref();

@@ -1,13 +1,17 @@
 use super::{ModelArgs, describe_order, require_finite};
 use crate::failure::Outcome;
-use crate::files;
-use shnn::{Assessment, Learned};
+use crate::{console, files, sources};
+use shnn::{Assessment, Learned, Source, Verdict};
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
+    /// Judge it on these tables, which are read as those that it learned from were
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    data: Vec<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -15,7 +19,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let learned = args.model.open()?;
-    let assessment = learned.assess(args.model.order)?;
+    let read = || sources::read_tables(&args.data, &learned.roles(), None, &learned.angle_names());
+    let data = (!args.data.is_empty()).then(read).transpose()?.map(Source::from);
+    console::doing("measuring the model", None);
+    let assessment = learned.assess_on(args.model.order, data.as_ref())?;
+    assessment.verdict.iter().flat_map(Verdict::warnings).for_each(|warning| super::warn_of(&warning));
     require_finite(assessment.eps_h.iter().chain(&assessment.truncation_error))?;
     if args.json {
         files::print_json(&assessment)
@@ -26,6 +34,10 @@ pub fn run(args: Args) -> Outcome {
 
 fn describe(out: &mut dyn Write, learned: &Learned, assessment: &Assessment) -> io::Result<()> {
     let number = |value: Option<f64>| value.map_or("unknown".into(), |value| format!("{value:.2e}"));
+    match &assessment.verdict {
+        Some(verdict) => writeln!(out, "prediction        {verdict}")?,
+        None => writeln!(out, "prediction        unknown: give held-out data with --data")?,
+    }
     writeln!(out, "H                 {}", describe_order(learned, assessment.order))?;
     writeln!(
         out,
@@ -34,7 +46,11 @@ fn describe(out: &mut dyn Write, learned: &Learned, assessment: &Assessment) -> 
         number(assessment.test_loss)
     )?;
     writeln!(out, "ε_H               {}", number(assessment.eps_h))?;
-    writeln!(out, "truncation error  {}", number(assessment.truncation_error))?;
+    writeln!(
+        out,
+        "truncation error  {}, which is only one part of the error of H",
+        number(assessment.truncation_error)
+    )?;
     match &assessment.rollouts {
         None => writeln!(out, "orbits            too few stay where there were data")?,
         Some(rollouts) => {

@@ -10,8 +10,8 @@ pub mod plot;
 pub mod rollout;
 pub mod train;
 
-use crate::failure::{Failure, Outcome, warn};
-use shnn::{Learned, Order};
+use crate::failure::{Failure, Outcome, warn, with_flag};
+use shnn::{Learned, Order, Warning};
 use std::path::PathBuf;
 
 /// A model file and the order to read it at.
@@ -34,10 +34,15 @@ impl ModelArgs {
     }
 }
 
+fn warn_of(warning: &Warning) {
+    warn(with_flag(warning, warning.concerns()));
+}
+
 /// Says what an order is, since an uncorrected network is not the system's H.
 fn describe_order(learned: &Learned, order: usize) -> String {
     match learned.model().scheme {
-        None => "the corrected network".into(),
+        None if learned.model().details.baked_order.is_some() => "the corrected network".into(),
+        None => "the network itself, which needs no correction".into(),
         Some(scheme) if order <= scheme.order() => {
             format!("order {order}: the modified Hamiltonian, uncorrected")
         }

@@ -30,6 +30,7 @@ pub struct Args {
 
 pub fn run(Args { model, from, starts, duration, dt, discrete }: Args) -> Outcome {
     let learned = model.open()?;
+    crate::console::doing("following the orbits", None);
     let orbits = match &starts {
         Some(path) => {
             learned.rollouts(&files::read_points(path, learned.dim())?, duration, dt, model.order)?

@@ -60,11 +60,13 @@ pub fn run(
     let share: Vec<_> = all.iter().skip(index - 1).step_by(count).collect();
     for (number, cell) in (1..).zip(&share) {
         let outcome = cell.ensure_saved(&folder, device)?;
-        eprintln!("[{number}/{}] {cell}: {outcome}", share.len());
+        crate::console::say(format!("[{number}/{}] {cell}: {outcome}", share.len()));
     }
     let missing = all.iter().filter(|cell| !cell.path(&folder).exists()).count();
     if missing > 0 {
-        eprintln!("{missing} cells belong to other shards. The last to end writes the report.");
+        crate::console::say(format!(
+            "{missing} cells belong to other shards. The last to end writes the report."
+        ));
         return Ok(());
     }
 

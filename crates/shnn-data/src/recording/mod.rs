@@ -1,5 +1,6 @@
 //! From the rows of measured trajectories to clean stretches of motion, and from those to pairs.
 
+mod blocks;
 mod bursts;
 mod cleaning;
 mod clock;
@@ -9,9 +10,10 @@ mod pairing;
 mod stretch;
 mod velocity;
 
+pub use blocks::{Blocks, Part, Track};
 pub use cleaning::Cleaning;
 pub(crate) use local_fit::inner_rows;
-pub use pairing::Spaced;
+pub use pairing::{PairEnd, Spaced};
 pub use stretch::Stretch;
 
 use crate::angles::{self, Known, Rows};

@@ -1,18 +1,17 @@
-//! Pairs with one exact spacing, held out in blocks of time.
+//! Pairs of rows about one spacing apart.
 
+use super::blocks::{Blocks, Part};
 use super::local_fit::LocalFit;
 use super::stretch::Stretch;
 use super::{Recording, rounded};
 use crate::columns::SAME_STEP;
-use crate::{DataError, Pairs, Tally};
-use rand::seq::SliceRandom;
+use crate::{DataError, Pairs, Steps, Tally, shuffled_rows};
+use shnn_dynamics::States;
 use shnn_dynamics::statistics::mean;
-use shnn_dynamics::{States, Stream};
 
 const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
-/// Every fifth block is held out. A block has at least this many rows, if there can be five.
-const BLOCKS: usize = 25;
-const BLOCK_ROWS: usize = 60;
+/// A pair of rows may be this many times the spacing apart. More is a gap.
+const LONGEST_GAP: f64 = 3.0;
 /// The rows that a snapshot between two of them is interpolated from.
 const STENCIL: usize = 8;
 /// Lower than the stencil allows, which keeps noise from growing where rows crowd together.
@@ -27,29 +26,50 @@ const WIDEST_MOVE: f64 = 0.5;
 /// The spacings that are offered, each about half the last.
 const SPACINGS: usize = 4;
 
-/// The pairs of a recording at one spacing.
-#[derive(Debug, Clone)]
-pub struct Spaced {
-    /// In order of time.
-    pub pairs: Pairs,
-    /// The trial of each, and the time of its start.
-    pub moments: Vec<(usize, f64)>,
-    /// What became of the rows.
-    pub tally: Tally,
-    is_held_out: Vec<bool>,
+/// Where a pair ends if no row is exactly h after its start.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PairEnd {
+    /// At a state that is interpolated, so that all pairs have one step.
+    Interpolated,
+    /// At the nearest row, so that each pair has its own.
+    NearestRow,
 }
 
-impl Spaced {
+/// The pairs of a recording at one spacing.
+#[derive(Debug, Clone)]
+pub struct Spaced<H = f64> {
+    /// In order of time.
+    pub pairs: Pairs<H>,
+    /// The trial of each, and the time of its start.
+    pub moments: Vec<(usize, f64)>,
+    /// What each is for.
+    pub parts: Vec<Part>,
+    /// What became of the rows.
+    pub tally: Tally,
+}
+
+impl<H: Steps> Spaced<H> {
     /// The pairs to train on and those to hold out, each shuffled.
-    pub fn split(&self, seed: u64) -> (Pairs, Pairs) {
-        let mut order: Vec<_> = (0..self.pairs.len()).collect();
-        order.shuffle(&mut Stream::Split.rng(seed));
-        let (held_out, train): (Vec<_>, Vec<_>) = order.into_iter().partition(|&row| self.is_held_out[row]);
+    pub fn split(&self, seed: u64) -> (Pairs<H>, Pairs<H>) {
+        let (train, held_out): (Vec<_>, Vec<_>) = shuffled_rows(self.pairs.len(), seed)
+            .into_iter()
+            .partition(|&row| self.parts[row] == Part::Train);
         (self.pairs.select(&train), self.pairs.select(&held_out))
     }
 }
 
 impl Stretch {
+    /// The later row that is nearest to being `h` after `row`.
+    fn nearest(&self, row: usize, h: f64) -> Option<usize> {
+        let (time, last) = (self.times[row] + h, self.times.len() - 1);
+        let next = self.times.partition_point(|other| *other < time).min(last);
+        let is_before_nearer = next > row + 1 && time - self.times[next - 1] < self.times[next] - time;
+        let end = next - usize::from(is_before_nearer);
+        // Near the end of a stretch, ever shorter pairs would carry ever more noise.
+        let is_cut_short = end == last && end > row + 1 && self.times[end] < time - self.step;
+        (end > row && !is_cut_short && self.times[end] - self.times[row] <= LONGEST_GAP * h).then_some(end)
+    }
+
     /// The row that is `h` after `row`, or the row nearest to that time with the state at it.
     fn later(&self, row: usize, h: f64, fit: &mut LocalFit) -> Option<(usize, Vec<f64>)> {
         let (time, len) = (self.times[row] + h, self.times.len());
@@ -99,7 +119,8 @@ impl Recording {
             let (count, moved) = survey(*rows);
             2 * count > nearest_count && moved <= WIDEST_MOVE
         };
-        let ladder = std::iter::successors(Some(2f64), |rows| Some((1.2 * rows).ceil()));
+        // From the rows' own step up, since past half a period the move shrinks again.
+        let ladder = std::iter::successors(Some(1f64), |rows| Some((1.2 * rows).ceil()));
         let widest = ladder.take_while(is_usable).last().unwrap_or(1.0);
         let halves = std::iter::successors(Some(widest), |rows| Some((0.5 * rows).round()));
         let mut spacings: Vec<_> =
@@ -108,33 +129,56 @@ impl Recording {
         spacings
     }
 
+    /// Whether most rows were taken at uneven times.
+    pub fn is_uneven(&self) -> bool {
+        let uneven = self.stretches.iter().filter(|stretch| !stretch.is_regular);
+        2 * uneven.map(|stretch| stretch.times.len()).sum::<usize>() > self.rows()
+    }
+
     /// About `most` pairs, or all that there are, each exactly `h` apart.
     pub fn spaced(&self, h: f64, most: usize) -> Spaced {
+        let Spaced { pairs: Pairs { starts, ends, .. }, moments, parts, tally } =
+            self.paired(h, most, &self.blocks(h), PairEnd::Interpolated);
+        Spaced { pairs: Pairs { h, starts, ends }, moments, parts, tally }
+    }
+
+    /// About `most` pairs, or all that there are, about `h` apart. None joins a training row to a held-out one.
+    pub fn paired(&self, h: f64, most: usize, blocks: &Blocks, end: PairEnd) -> Spaced<Vec<f64>> {
         let (rows, empty) = (self.rows(), States::zeros(self.dim(), 0));
-        let pairs = Pairs { h, starts: empty.clone(), ends: empty };
-        let mut spaced =
-            Spaced { pairs, moments: Vec::new(), tally: self.tally.clone(), is_held_out: Vec::new() };
-        // Pairs that leave a block are lost, so blocks are long against them.
-        let block_rows = BLOCK_ROWS.max((10.0 * h / self.step) as usize);
-        let blocks = (rows / block_rows / 5 * 5).clamp(5, BLOCKS) as u64;
-        let is_held_out = |row: usize| row as u64 * blocks / rows as u64 % 5 == 2;
+        let pairs = Pairs { h: Vec::new(), starts: empty.clone(), ends: empty };
+        let mut spaced = Spaced { pairs, moments: Vec::new(), parts: Vec::new(), tally: self.tally.clone() };
+        if end == PairEnd::Interpolated && self.stretches.iter().any(|stretch| !stretch.is_regular) {
+            spaced.tally.note(
+                "the rows are unevenly spaced, so the later snapshot of each pair is interpolated".into(),
+            );
+        }
+        let is_trained = |row: usize| blocks.part(row) == Part::Train;
         // Evenly spaced rows could fall in step with a period.
         let is_chosen = |row: usize| (row as f64 * GOLDEN_SECTION).fract() * (rows as f64) < most as f64;
-
         let (mut is_used, mut first, mut fit) = (vec![false; rows], 0, LocalFit::new(DEGREE));
         for stretch in &self.stretches {
             let len = stretch.times.len();
-            if stretch.step > LONGER * h && stretch.is_regular {
+            if stretch.step > LONGER * h && stretch.is_regular && end == PairEnd::Interpolated {
                 spaced.tally.leave_out("with a longer step than the rest", len);
                 is_used[first..first + len].fill(true);
             } else {
                 for row in (0..len).filter(|row| is_chosen(first + row)) {
-                    let stays = |(end, _): &(usize, _)| is_held_out(first + end) == is_held_out(first + row);
-                    let Some((end, state)) = stretch.later(row, h, &mut fit).filter(stays) else { continue };
+                    let later = match end {
+                        PairEnd::Interpolated => {
+                            stretch.later(row, h, &mut fit).map(|(end, state)| (end, state, h))
+                        }
+                        PairEnd::NearestRow => (stretch.nearest(row, h)).map(|end| {
+                            (end, stretch.states.row(end).into(), stretch.times[end] - stretch.times[row])
+                        }),
+                    };
+                    let stays =
+                        |(end, ..): &(usize, _, _)| is_trained(first + end) == is_trained(first + row);
+                    let Some((end, state, h)) = later.filter(stays) else { continue };
                     spaced.pairs.starts.push(stretch.states.row(row));
                     spaced.pairs.ends.push(&state);
+                    spaced.pairs.h.push(h);
                     spaced.moments.push((stretch.trial, stretch.start + stretch.times[row]));
-                    spaced.is_held_out.push(is_held_out(first + row));
+                    spaced.parts.push(blocks.part(first + row));
                     (is_used[first + row], is_used[first + end]) = (true, true);
                 }
             }

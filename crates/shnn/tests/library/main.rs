@@ -2,7 +2,6 @@
 
 mod common;
 mod correction;
-mod derivatives;
 mod devices;
 mod figures;
 mod model_file;

@@ -1,11 +1,13 @@
-//! Models from PyTorch: checkpoints of the paper's reference implementation, and the state dict
-//! of any tanh MLP, pickled or as safetensors. A pickle is only parsed, and nothing in it is run.
+//! Models from PyTorch: checkpoints of the paper's reference implementation and of Lightning, and
+//! the state dict of any tanh MLP, pickled or as safetensors. A pickle is only parsed, and nothing in it is run.
 
+mod contents;
+mod modules;
 mod network;
 mod pickle;
 mod tensors;
 
-use pickle::Pickle;
+use contents::Contents;
 use shnn_dynamics::{Region, Scheme, System};
 use shnn_model::{Details, Model};
 use std::path::Path;
@@ -27,10 +29,14 @@ pub enum ImportError {
     NotAnMlp(String),
     #[error("the checkpoint is outside the limits: {0}")]
     Limit(String),
-    #[error("the checkpoint does not record how it was trained. Give {}", .0.join(", "))]
-    Unstated(Vec<&'static str>),
-    #[error("the checkpoint records {flag} {recorded}, but {given} was given. Leave out {flag}")]
-    Conflict { flag: &'static str, recorded: String, given: String },
+    #[error(
+        "the checkpoint is a whole module with {0}, whose code is not in the file. If it computes only linear layers and tanh, save its state dict"
+    )]
+    HiddenFunction(String),
+    #[error("the checkpoint does not record how it was trained. Give {}", .0.iter().map(Fact::to_string).collect::<Vec<_>>().join(", "))]
+    Unstated(Vec<Fact>),
+    #[error("the checkpoint records {fact} as {recorded}, but {given} was given. Leave that out")]
+    Conflict { fact: Fact, recorded: String, given: String },
     #[error("the activation is `{0}`, and shnn can only correct tanh networks. Train again with tanh")]
     Activation(String),
     #[error(
@@ -39,6 +45,32 @@ pub enum ImportError {
     Loss(String),
     #[error("h is {0:?}, but must be a positive number")]
     Step(f64),
+}
+
+impl ImportError {
+    /// Those of the user's [`Facts`] that the remedy lies in. A message names no flag, so that each shell can.
+    pub fn facts(&self) -> &[Fact] {
+        match self {
+            Self::Unstated(facts) => facts,
+            Self::Conflict { fact, .. } => std::slice::from_ref(fact),
+            Self::Step(_) => &[Fact::H],
+            _ => &[],
+        }
+    }
+}
+
+/// One of the [`Facts`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[allow(missing_docs, reason = "they are the fields of `Facts`")]
+pub enum Fact {
+    #[strum(to_string = "the scheme")]
+    Scheme,
+    #[strum(to_string = "h")]
+    H,
+    #[strum(to_string = "the activation")]
+    Activation,
+    #[strum(to_string = "the order of the inputs")]
+    Inputs,
 }
 
 /// The order of a network's inputs.
@@ -66,13 +98,13 @@ pub struct Facts {
 
 /// The recorded or the given value. They must not differ.
 fn agreed<T: PartialEq + ToString>(
-    flag: &'static str,
+    fact: Fact,
     recorded: Option<T>,
     given: Option<T>,
 ) -> Result<Option<T>, ImportError> {
     match (recorded, given) {
         (Some(recorded), Some(given)) if recorded != given => {
-            Err(ImportError::Conflict { flag, recorded: recorded.to_string(), given: given.to_string() })
+            Err(ImportError::Conflict { fact, recorded: recorded.to_string(), given: given.to_string() })
         }
         (recorded, given) => Ok(recorded.or(given)),
     }
@@ -89,37 +121,36 @@ fn scheme_of(loss: &str) -> Result<Scheme, ImportError> {
 
 /// Converts the checkpoint at `path`, whose contents are `bytes`.
 pub fn import(path: &Path, bytes: &[u8], given: Facts) -> Result<Model, ImportError> {
-    let (mut tensors, pickle) = (tensors::read(path, bytes)?, Pickle::of(bytes));
-    let is_reference =
-        tensors.iter().any(|tensor| tensor.name.starts_with("model.differentiable_model.layer"));
-    tensors.retain(|tensor| !is_reference || tensor.name.starts_with("model."));
-    let recorded = if is_reference { pickle.arguments() } else { Default::default() };
+    let mut tensors = tensors::read(path, bytes)?;
+    let mut contents = Contents::read(bytes, &mut tensors)?;
+    let recorded = std::mem::take(&mut contents.arguments);
 
-    let scheme = agreed("--scheme", recorded.loss_type.as_deref().map(scheme_of).transpose()?, given.scheme)?;
-    let inputs = agreed("--inputs", recorded.loss_type.as_ref().map(|_| Inputs::Pq), given.inputs)?;
-    let h = agreed("--h", recorded.h, given.h)?;
+    let scheme =
+        agreed(Fact::Scheme, recorded.loss_type.as_deref().map(scheme_of).transpose()?, given.scheme)?;
+    let inputs = agreed(Fact::Inputs, recorded.loss_type.as_ref().map(|_| Inputs::Pq), given.inputs)?;
+    let h = agreed(Fact::H, recorded.h, given.h)?;
     let stated = recorded.nonlinearity.into_iter().chain(given.activation);
-    let activations: Vec<_> = stated.chain(pickle.activations()).collect();
+    let activations: Vec<_> = stated.chain(contents.activations.clone()).collect();
     if let Some(other) = activations.iter().find(|name| !name.eq_ignore_ascii_case("tanh")) {
         return Err(ImportError::Activation(other.clone()));
     }
     let has_activation = !activations.is_empty();
     let (Some(scheme), Some(h), true, Some(inputs)) = (scheme, h, has_activation, inputs) else {
-        let flags = [
-            ("--scheme", scheme.is_some()),
-            ("--h", h.is_some()),
-            ("--activation", has_activation),
-            ("--inputs", inputs.is_some()),
+        let facts = [
+            (Fact::Scheme, scheme.is_some()),
+            (Fact::H, h.is_some()),
+            (Fact::Activation, has_activation),
+            (Fact::Inputs, inputs.is_some()),
         ];
         return Err(ImportError::Unstated(
-            flags.iter().filter(|(_, is_known)| !is_known).map(|(flag, _)| *flag).collect(),
+            facts.iter().filter(|(_, is_known)| !is_known).map(|(fact, _)| *fact).collect(),
         ));
     };
     if !(h > 0.0 && h.is_finite()) {
         return Err(ImportError::Step(h));
     }
 
-    let weights = network::assemble(tensors, &pickle.weight_keys(), inputs)?;
+    let weights = network::assemble(tensors, &contents, inputs)?;
     // The reference implementation's three systems have our names and regions.
     let system = recorded.name.and_then(|name| name.parse::<System>().ok());
     let known = [System::Spring, System::Pendulum, System::DoublePendulum];

@@ -1,5 +1,6 @@
 //! Finds the chain of linear layers among a checkpoint's tensors.
 
+use crate::contents::Contents;
 use crate::tensors::Tensor;
 use crate::{ImportError, Inputs};
 use pytorch_reader::DType;
@@ -55,14 +56,23 @@ fn by_names<'a, 'b>(matrices: &[&'a Tensor<'b>]) -> Result<Vec<&'a Tensor<'b>>, 
     }
 }
 
-/// In the order of their names or, where that fails, of `saved_keys`. A safetensors file keeps no order.
+/// In the order of a whole module, or of their names or, where that fails, of their saving. A
+/// safetensors file keeps no order.
 fn in_order<'a, 'b>(
     mut matrices: Vec<&'a Tensor<'b>>,
-    saved_keys: &[&str],
+    Contents { saved_keys, layers, .. }: &Contents,
 ) -> Result<Vec<&'a Tensor<'b>>, ImportError> {
+    if let Some(layers) = layers {
+        let find = |name: &String| {
+            let matrix = matrices.iter().find(|matrix| matrix.name == *name);
+            matrix.copied().ok_or_else(|| refused(format!("has no matrix in `{name}`")))
+        };
+        let ordered = layers.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+        return check_joins(&ordered).map(|()| ordered);
+    }
     let place = |tensor: &Tensor| {
-        let names = |key: &&str| {
-            tensor.name.strip_suffix(*key).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+        let names = |key: &String| {
+            tensor.name.strip_suffix(key).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
         };
         saved_keys.iter().position(names)
     };
@@ -78,7 +88,7 @@ fn in_order<'a, 'b>(
 
 pub(crate) fn assemble(
     mut tensors: Vec<Tensor>,
-    saved_keys: &[&str],
+    contents: &Contents,
     inputs: Inputs,
 ) -> Result<Weights, ImportError> {
     let is_weight = |tensor: &Tensor| tensor.name.ends_with("weight");
@@ -95,7 +105,7 @@ pub(crate) fn assemble(
     if matrices.len() > MAX_LAYERS + 1 {
         return Err(ImportError::Limit(format!("a network may have {MAX_LAYERS} layers")));
     }
-    let matrices = in_order(matrices, saved_keys)?;
+    let matrices = in_order(matrices, contents)?;
     let bias_name = |matrix: &Tensor| format!("{}bias", matrix.name.trim_end_matches("weight"));
     let belongs = |tensor: &&Tensor| {
         matrices.iter().any(|matrix| matrix.name == tensor.name || bias_name(matrix) == tensor.name)

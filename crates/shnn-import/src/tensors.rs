@@ -20,9 +20,20 @@ fn unreadable(error: impl ToString) -> ImportError {
     ImportError::Unreadable(error.to_string().chars().take(160).collect())
 }
 
+/// Both readers give them in the order of a hash table, which would make messages differ from run to run.
+fn sorted<'a>(tensors: impl Iterator<Item = Tensor<'a>>) -> Vec<Tensor<'a>> {
+    let mut tensors: Vec<_> = tensors.collect();
+    tensors.sort_by(|a, b| a.name.cmp(&b.name));
+    tensors
+}
+
+/// A safetensors file has its JSON header after eight bytes of length.
+pub(crate) fn is_safetensors(bytes: &[u8]) -> bool {
+    bytes.get(8) == Some(&b'{')
+}
+
 pub(crate) fn read<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Tensor<'a>>, ImportError> {
-    // A safetensors file has its JSON header after eight bytes of length.
-    if bytes.get(8) == Some(&b'{') {
+    if is_safetensors(bytes) {
         let tensors =
             SafeTensors::deserialize(bytes).map_err(unreadable)?.tensors().into_iter().map(|(name, view)| {
                 let formats = [
@@ -40,14 +51,14 @@ pub(crate) fn read<'a>(path: &Path, bytes: &'a [u8]) -> Result<Vec<Tensor<'a>>, 
                     bytes: Box::new(move || Ok(view.data().into())),
                 }
             });
-        return Ok(tensors.collect());
+        return Ok(sorted(tensors));
     }
     let tensors =
         PytorchReader::new(path).map_err(unreadable)?.into_tensors().into_iter().map(|(name, tensor)| {
             let (shape, format) = (tensor.shape().into(), Some(tensor.dtype()));
             Tensor { name, shape, format, bytes: Box::new(move || tensor.read().map(Cow::Owned)) }
         });
-    Ok(tensors.collect())
+    Ok(sorted(tensors))
 }
 
 impl Tensor<'_> {

@@ -1,7 +1,7 @@
 use crate::failure::{Failure, Outcome, warn};
 use crate::files::{self, Output};
 use shnn::{Region, Scheme, one_of};
-use shnn_import::{Facts, ImportError, Inputs, MAX_CHECKPOINT_BYTES, import};
+use shnn_import::{Fact, Facts, ImportError, Inputs, MAX_CHECKPOINT_BYTES, import};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "Examples:
@@ -11,7 +11,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Args {
-    /// A checkpoint of the paper's reference implementation, or the state dict or safetensors of a tanh MLP
+    /// A checkpoint of the paper's reference implementation or of Lightning, or the state dict or safetensors of a tanh MLP
     checkpoint: PathBuf,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
@@ -33,11 +33,25 @@ pub struct Args {
     region: Option<String>,
 }
 
+/// The message, with the flags that it concerns.
+fn worded(error: &ImportError) -> String {
+    let flag = |fact: &Fact| match fact {
+        Fact::Scheme => "--scheme",
+        Fact::H => "--h",
+        Fact::Activation => "--activation",
+        Fact::Inputs => "--inputs",
+    };
+    match error.facts() {
+        [] => error.to_string(),
+        facts => format!("{error} ({})", facts.iter().map(flag).collect::<Vec<_>>().join(", ")),
+    }
+}
+
 pub fn run(Args { checkpoint, output: path, scheme, h, activation, inputs, region }: Args) -> Outcome {
     let output = Output::new(&path)?.apart_from(&checkpoint)?;
     let bytes = files::read(&checkpoint, MAX_CHECKPOINT_BYTES, ImportError::TooLarge)?;
     let mut model = import(&checkpoint, &bytes, Facts { scheme, h, activation, inputs })
-        .map_err(|error| Failure::in_file(&checkpoint, error))?;
+        .map_err(|error| Failure::in_file(&checkpoint, worded(&error)))?;
     let shape = &model.weights.architecture;
     if let Some(sides) = region {
         let region = model.details.region.take().unwrap_or_else(|| Region::cube(shape.dim, 1.0));

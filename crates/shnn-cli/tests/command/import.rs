@@ -5,7 +5,9 @@ const FACTS: &str = "--scheme midpoint --h 0.1 --activation tanh --inputs";
 
 fn with_checkpoints() -> Shell {
     let shell = Shell::new();
-    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/checkpoints")).unwrap() {
+    for entry in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../shnn-import/tests/checkpoints")).unwrap()
+    {
         let path = entry.unwrap().path();
         std::fs::copy(&path, shell.path(path.file_name().unwrap().to_str().unwrap())).unwrap();
     }
@@ -31,14 +33,12 @@ fn assert_values(shell: &Shell, header: &str, points: &[Vec<f64>], energies: &Va
 }
 
 #[test]
-fn each_kind_of_file_gives_the_values_of_pytorch() {
+fn an_imported_model_gives_the_values_of_pytorch() {
     let shell = with_checkpoints();
     let expected: Value = from_slice(&shell.read("expected.json")).unwrap();
     for (line, header, [p, q]) in [
-        (format!("plain.pt {FACTS} pq"), "p1,p2,q1,q2", [0, 2]),
         (format!("plain.safetensors {FACTS} qp"), "q1,q2,p1,p2", [2, 0]),
         (format!("wrapped.pt {FACTS} pq --region -3:3"), "p1,p2,q1,q2", [0, 2]),
-        (format!("halves.pt {FACTS} pq"), "p1,p2,q1,q2", [0, 2]),
         ("reference.tar".into(), "p1,p2,q1,q2", [0, 2]),
     ] {
         shell.ok(&format!("import {line} -o m.safetensors"));
@@ -57,18 +57,12 @@ fn each_kind_of_file_gives_the_values_of_pytorch() {
 #[test]
 fn what_cannot_be_imported_is_refused_by_name() {
     let shell = with_checkpoints();
-    shell.write("cut.pt", &shell.read("plain.pt")[..900]);
     for (line, expected) in [
-        ("plain.pt".into(), "Give --scheme, --h, --activation, --inputs"),
-        ("plain.safetensors --h 0.1 --activation tanh".into(), "Give --scheme, --inputs"),
-        (format!("plain.pt {} pq", FACTS.replace("tanh", "gelu")), "`gelu`"),
+        ("plain.pt".into(), "(--scheme, --h, --activation, --inputs)"),
+        ("plain.safetensors --h 0.1 --activation tanh".into(), "(--scheme, --inputs)"),
         (format!("plain.pt {} pq", FACTS.replace("0.1", "-1")), "h is -1"),
-        ("relu.tar --activation tanh".into(), "`relu`"),
-        ("reference.tar --h 0.5".into(), "records --h 0.25"),
-        (format!("normed.pt {FACTS} pq"), "no part of a linear layer"),
-        (format!("scaled.pt {FACTS} pq"), "has `mean`"),
-        (format!("whole-relu.pt {FACTS} pq"), "`ReLU`"),
-        (format!("cut.pt {FACTS} pq"), "no readable PyTorch checkpoint"),
+        ("reference.tar --h 0.5".into(), "records h as 0.25, but 0.5 was given. Leave that out (--h)"),
+        (format!("whole-scaled.pt {FACTS} pq"), "save its state dict"),
         (format!("expected.json {FACTS} pq"), "no readable PyTorch checkpoint"),
     ] {
         let (_, message) = shell.run(&format!("import {line} -o m.safetensors"), 2);

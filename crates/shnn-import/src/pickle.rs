@@ -80,7 +80,8 @@ impl<'a> Pickle<'a> {
     fn follow(&mut self, opcode: PickleOp<'a>) -> Option<()> {
         use PickleOp::*;
         match opcode {
-            PROTO(_) | FRAME(_) => {}
+            // A storage's id stands for the storage.
+            PROTO(_) | FRAME(_) | BINPERSID => {}
             MARK => self.marks.push(self.stack.len()),
             POP => drop(self.take(1)?),
             POP_MARK => drop(self.take_marked()?),
@@ -102,12 +103,6 @@ impl<'a> Pickle<'a> {
             BUILD => {
                 let state = self.stack.pop()?;
                 self.top()?.state = Some(state);
-            }
-            BINPERSID => {
-                // The legacy format saves a module's class as ("module", class, file, source).
-                let id = self.stack.pop()?;
-                let class = self.items(id).get(1).filter(|_| self.text(self.items(id)[0]) == Some("module"));
-                self.stack.push(class.copied().unwrap_or(id));
             }
             _ => {
                 let node = self.node(opcode)?;

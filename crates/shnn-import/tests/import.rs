@@ -1,7 +1,5 @@
 //! Checkpoints that `checkpoints/make.py` wrote, against the values that PyTorch gave.
 
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use shnn_dynamics::Scheme;
 use shnn_import::{Fact, Facts, ImportError, Inputs, import};
 use shnn_model::Model;
@@ -63,7 +61,7 @@ fn each_kind_of_file_gives_the_values_of_pytorch() {
 
 #[test]
 fn a_whole_module_of_known_classes_gives_its_own_order_and_activation() {
-    for name in ["whole-protocol-1.pt", "whole-nested.pt", "whole-legacy.pt"] {
+    for name in ["whole-protocol-1.pt", "whole-nested.pt"] {
         assert_is_the_network(name, Facts { activation: None, ..stated() });
     }
 }
@@ -90,7 +88,7 @@ fn what_would_be_another_function_is_refused_by_name() {
         ("whole-relu.pt", "`ReLU`"),
         ("whole-silu.pt", "`SiLU`"),
         ("whole-scaled.pt", "the class `Scaled`"),
-        ("whole-scaled-legacy.pt", "the class `Scaled`"),
+        ("whole-scaled-listed.pt", "the class `Scaled`"),
         ("whole-squashed.pt", "one tanh between each two"),
         ("whole-hooked.pt", "a hook on a `Linear`"),
         ("expected.json", "no readable PyTorch checkpoint"),
@@ -106,18 +104,17 @@ fn what_would_be_another_function_is_refused_by_name() {
     assert_eq!(open(&path("plain.pt"), gelu).unwrap_err(), ImportError::Activation("gelu".into()));
 }
 
-proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
+#[test]
+fn a_damaged_checkpoint_gives_finite_weights_or_an_error() {
     // The legacy format has no checksums, so damage reaches the pickle.
-    #[test]
-    fn a_damaged_checkpoint_gives_finite_weights_or_an_error(at in 0.0..1.0f64, byte: u8, is_cut: bool) {
-        let mut bytes = std::fs::read(path("halves-legacy.pt")).unwrap();
-        let at = (at * bytes.len() as f64) as usize;
-        bytes[at] = byte;
-        bytes.truncate(if is_cut { at } else { usize::MAX });
-        let file = tempfile::NamedTempFile::new().unwrap();
+    let (sound, file) =
+        (std::fs::read(path("halves-legacy.pt")).unwrap(), tempfile::NamedTempFile::new().unwrap());
+    for at in (0..sound.len()).step_by(3) {
+        let mut bytes = sound.clone();
+        bytes[at] = (at * 37) as u8;
+        bytes.truncate(if at % 10 == 0 { at } else { usize::MAX });
         std::fs::write(&file, bytes).unwrap();
-        prop_assert!(open(file.path(), stated()).map_or(true, |model| model.weights.values.iter().all(|value| value.is_finite())));
+        let values = open(file.path(), stated()).map_or(Vec::new(), |model| model.weights.values);
+        assert!(values.iter().all(|value| value.is_finite()), "at {at}");
     }
 }

@@ -6,4 +6,5 @@ mod import;
 mod own_system;
 mod reproduce;
 mod shell;
+mod tables;
 mod workflow;

@@ -1,6 +1,4 @@
 use crate::shell::{Shell, outside};
-use std::io::Write;
-use std::process::Stdio;
 
 /// Swings of a spring of angular frequency 2, at 25 rows a second: the trial, p and q.
 fn swings() -> String {
@@ -18,14 +16,12 @@ fn quarter_period(shell: &Shell) -> Vec<f64> {
 }
 
 #[test]
-fn a_table_without_times_trains_from_standard_input_at_its_rate() {
+fn a_table_without_times_trains_at_its_rate() {
     let shell = Shell::new();
-    let mut command = shell.command("train - --trial 1 --p 2 --q 3 --rate 25 --between :6 -o m.safetensors");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(swings().as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let messages = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && messages.contains("196 outside the chosen times"), "{messages}");
+    shell.write("a.csv", swings());
+    let (_, messages) =
+        shell.run("train a.csv --trial 1 --p 2 --q 3 --rate 25 --between :6 -o m.safetensors", 0);
+    assert!(messages.contains("196 outside the chosen times"), "{messages}");
     let end = quarter_period(&shell);
     assert!((end[0] + 2.6).abs() < 1e-4 && end[1].abs() < 1e-4, "{end:?}");
 }
@@ -45,7 +41,7 @@ fn a_message_ends_in_the_flag_that_it_concerns() {
     for (flags, expected) in [
         ("--q 3", "give the rate (--t or --rate)"),
         ("--q 3 --rate -1", "(--rate)"),
-        ("--q 3 --rate 25 --between 9:", "run from 0 to 31.96 (--between)"),
+        ("--q 3 --rate 25 --between 40:", "run from 0 to 31.96 (--between)"),
         ("--q 3 --rate 25 --between 2:1", "the earlier first"),
         ("--q 3 --p 4 --rate 25", "(--p)"),
         ("--q 3 --rate 25 --angles x", "(--angles)"),

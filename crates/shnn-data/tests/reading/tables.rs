@@ -1,6 +1,6 @@
-use crate::common::seeded;
+use crate::common::{read, roles, seeded};
 use proptest::prelude::*;
-use shnn_data::{Pairs, read_pairs, read_points, write_pairs};
+use shnn_data::{Pairs, Preview, Roles, read_pairs, read_points, write_pairs};
 use shnn_dynamics::States;
 
 #[test]
@@ -41,6 +41,7 @@ fn a_last_line_that_may_be_a_damaged_row_is_counted() {
 fn faults_are_named_with_their_line() {
     for (text, expected) in [
         ("h,p,q,p_next,q_next\n.1,1,2,3,4\n\n.1,1,two,3,4\n", "line 4: `two` in column `q`"),
+        ("h,p,q,p_next,q_next\nabout .1,1,2,3,4\n.1,1,2,3,4\n", "line 2: `about .1`"),
         ("h,p,q,p_next,q_next\n.1,1,inf,3,4\n", "line 2: `inf`"),
         ("h,p,q,p_next,q_next\n.1,1,2,3,4\n.1,1,2\n.1,1,2,3,4\n", "line 3 has 3 cells"),
         ("h,p,q,p_next,q_next\n0,1,1,5,2,3,4\n", "line 2 has 7 cells"),
@@ -75,6 +76,18 @@ proptest! {
         let (pairs, mut bytes) = (Pairs { h, starts: part(&numbers), ends: part(&numbers[66..]) }, Vec::new());
         write_pairs(&mut bytes, &pairs).unwrap();
         prop_assert_eq!(read_pairs(&bytes, None).unwrap().data, pairs);
+    }
+
+    #[test]
+    fn any_lines_give_finite_states_or_an_error(
+        text in "((t|p|q|Run 1: t|\\(s\\)|°|NA|[0-9]|[0-9]\\.5|1:00:0[0-9]|2024-01-0[1-9]|#|\"|)[,,,, ;\t\n\n]){0,60}",
+        by_number: bool,
+    ) {
+        let roles = if by_number { roles("1", "2", "3") } else { Roles::default() };
+        prop_assert!(!Preview::new(text.as_bytes(), &roles).is_ok_and(|preview| preview.names.is_empty()));
+        if let Ok(recording) = read(&[text.as_bytes()], &roles, &[]) {
+            prop_assert!(recording.states().values().iter().all(|value| value.is_finite()));
+        }
     }
 
     #[test]

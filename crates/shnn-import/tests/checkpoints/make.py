@@ -5,7 +5,6 @@ import collections
 import copy
 import json
 import os
-from unittest import mock
 
 import numpy as np
 import torch
@@ -67,14 +66,10 @@ lightning = {
 }
 torch.save(lightning, "lightning.ckpt")
 
-# The legacy format would copy each class's source, and its path, into the file.
-mock.patch("torch.serialization.get_source_lines_and_file", return_value=([""], 0, "module.py")).start()
-
 # Whole modules. In this one the names count down, so only the module gives the order.
 whole = torch.nn.Sequential(collections.OrderedDict((f"layer{20 - index}", module) for index, module in enumerate(network)))
 torch.save(whole, "whole-protocol-1.pt", pickle_protocol=1)
 torch.save({"epoch": 3, "model": torch.nn.Sequential(whole[:4], whole[4:])}, "whole-nested.pt", pickle_protocol=5)
-torch.save(whole, "whole-legacy.pt", _use_new_zipfile_serialization=False)
 
 
 class Scaled(torch.nn.Module):
@@ -92,7 +87,7 @@ def doubled(_module: torch.nn.Module, _inputs: tuple, output: torch.Tensor) -> t
 
 small = torch.nn.Sequential(torch.nn.Linear(2, 3), torch.nn.Tanh(), torch.nn.Linear(3, 1))
 torch.save(Scaled(small), "whole-scaled.pt")
-torch.save([Scaled(small)], "whole-scaled-legacy.pt", pickle_protocol=4, _use_new_zipfile_serialization=False)
+torch.save({"runs": [Scaled(small)]}, "whole-scaled-listed.pt", pickle_protocol=4)
 torch.save(torch.nn.Sequential(small[0], torch.nn.SiLU(), small[2]), "whole-silu.pt", pickle_protocol=4)
 torch.save(torch.nn.Sequential(*small, torch.nn.Tanh()), "whole-squashed.pt")
 hooked = copy.deepcopy(small)

@@ -66,6 +66,14 @@ impl<'a> Scan<'a> {
             }
             let top = self.top(&span);
             let header = Header::choose(above.make_contiguous(), &top, self.is_known);
+            // Under a header, such a line is a fault to report, and no preamble.
+            let is_first_row = |line: &&Line| {
+                header.as_ref().is_some_and(|header| header.known > 0 && header.line < line.number)
+                    && self.shape.is_garbled_row(line)
+            };
+            if let Some(line) = above.back().filter(is_first_row) {
+                (span.first_line, span.bytes.start) = (line.number, line.start);
+            }
             let is_announced =
                 header.as_ref().is_some_and(Header::is_convincing) || above.iter().all(Line::is_comment);
             blocks.push(Block { span, header, rows, width: top.width(), is_announced });

@@ -9,6 +9,9 @@ const UNITS: [&str; 16] = [
     "s", "sec", "seconds", "ms", "us", "µs", "min", "m", "cm", "mm", "px", "rad", "deg", "degrees", "°", "kg",
 ];
 
+/// What may hold between a value and the one below it.
+type Relation = fn(f64, f64) -> bool;
+
 /// The first rows below a header.
 pub(super) struct Top<'a> {
     pub(super) rows: Vec<Vec<&'a str>>,
@@ -32,7 +35,7 @@ impl Top<'_> {
     }
 
     /// Whether nearly every two neighbours in `column` are values that pass `test`.
-    fn mostly(&self, column: usize, test: fn(f64, f64) -> bool) -> bool {
+    fn mostly(&self, column: usize, test: Relation) -> bool {
         let passes = |pair: &&[Vec<&str>]| match [0, 1]
             .map(|row| pair[row].get(column).map(|cell| Cell::parse(cell)))
         {
@@ -164,8 +167,7 @@ impl Header {
 
     /// Whether it is surely a header, and no remark that happens to have as many words.
     pub(super) fn is_convincing(&self) -> bool {
-        (self.known > 0 || !self.is_comment)
-            && (self.is_whole || !self.is_comment)
+        (!self.is_comment || (self.known > 0 && self.is_whole))
             && !self.names.iter().any(|name| Cell::is_value(name))
     }
 
@@ -178,7 +180,7 @@ impl Header {
     pub(super) fn first_column(&self, top: &Top) -> Option<usize> {
         let extra = top.median(|cells| filled(cells)).saturating_sub(self.names.len());
         let keys: Vec<_> = self.names.iter().map(|name| name_key(name)).collect();
-        let anchor: Option<(_, fn(f64, f64) -> bool)> = match keys.iter().position(|key| is_time(key)) {
+        let anchor: Option<(_, Relation)> = match keys.iter().position(|key| is_time(key)) {
             Some(time) => Some((time, |a, b| a < b)),
             None => keys.iter().position(|key| key == "h").map(|h| (h, (|a, b| a == b && a > 0.0) as _)),
         };

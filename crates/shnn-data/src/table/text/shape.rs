@@ -41,6 +41,16 @@ impl Shape {
         !line.is_comment() && cells.len() == self.is_numeric.len() && values >= texts.max(1)
     }
 
+    /// Whether `line` has the width of a row and a digit for each of its values, and is more than names.
+    pub(super) fn is_garbled_row(&self, line: &Line) -> bool {
+        let cells = self.separator.cells(line.text);
+        let numeric = || cells.iter().zip(&self.is_numeric).filter(|(_, is_numeric)| **is_numeric);
+        !line.is_comment()
+            && cells.len() == self.is_numeric.len()
+            && numeric().all(|(cell, _)| cell.contains(char::is_numeric))
+            && numeric().any(|(cell, _)| !cell.starts_with(|c: char| c.is_alphabetic() || "([".contains(c)))
+    }
+
     /// Whether `line` is a row, even a damaged one. The first of several must also be nearly whole.
     pub(super) fn is_row(&self, line: &Line, is_first: bool) -> bool {
         let is_plain = |byte: u8| {

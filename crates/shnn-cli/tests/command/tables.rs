@@ -16,12 +16,13 @@ fn quarter_period(shell: &Shell) -> Vec<f64> {
 }
 
 #[test]
-fn a_table_without_times_trains_at_its_rate() {
+fn a_table_without_times_trains_from_standard_input_at_its_rate() {
     let shell = Shell::new();
     shell.write("a.csv", swings());
-    let (_, messages) =
-        shell.run("train a.csv --trial 1 --p 2 --q 3 --rate 25 --between :6 -o m.safetensors", 0);
-    assert!(messages.contains("196 outside the chosen times"), "{messages}");
+    let mut command = shell.command("train - --trial 1 --p 2 --q 3 --rate 25 --between :6 -o m.safetensors");
+    let output = command.stdin(std::fs::File::open(shell.path("a.csv")).unwrap()).output().unwrap();
+    let messages = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && messages.contains("196 outside the chosen times"), "{messages}");
     let end = quarter_period(&shell);
     assert!((end[0] + 2.6).abs() < 1e-4 && end[1].abs() < 1e-4, "{end:?}");
 }

@@ -12,12 +12,16 @@ const PORTABLE = ["simd", "bulk-memory", "bulk-memory-opt", "call-indirect-overl
 const isStale = (file, source) =>
   !(statSync(file, { throwIfNoEntry: false })?.mtimeMs > statSync(source).mtimeMs);
 
+/** For work on `web/` alone: the modules in `web/generated/` are taken as they are. */
+const isPrebuilt = Boolean(process.env.SHNN_PREBUILT);
+
 /** Returns the path of the module. */
 function compile(name, profile, features, ...bindgenFlags) {
   const targetDir = process.env.CARGO_TARGET_DIR ?? join(root, "target");
   const compiled = join(targetDir, TARGET, profile, "shnn_web.wasm");
   const folder = join(root, "web", "generated", name);
   const bound = join(folder, "shnn_bg.wasm");
+  if (isPrebuilt) return bound;
   run("cargo", [
     "build",
     "--package",
@@ -47,7 +51,7 @@ export function buildCpuModule() {
     "--strip-debug",
     "--strip-producers",
   ];
-  if (isStale(output, input)) run(process.execPath, [wasmOpt, input, ...flags, "-o", output]);
+  if (!isPrebuilt && isStale(output, input)) run(process.execPath, [wasmOpt, input, ...flags, "-o", output]);
   return output;
 }
 

@@ -9,8 +9,12 @@ export function pack(bytes: Uint8Array): string {
   return toBase64(compress(bytes, STRENGTH));
 }
 
+export function unpackNow(text: string): Bytes {
+  return decompress(fromBase64(text));
+}
+
 /** In a task of its own, so that it and its caller's work are never one long task. */
 export async function unpack(text: string): Promise<Bytes> {
   await new Promise((resolve) => setTimeout(resolve));
-  return decompress(fromBase64(text));
+  return unpackNow(text);
 }

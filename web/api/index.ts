@@ -1,22 +1,23 @@
 // shnn without the DOM, for Node, a worker or a page. It computes on the thread that calls it.
 
+import { energiesOf, fieldsOf, type Values } from "../engine/values.js";
 import { loadWasm } from "../engine/wasm";
 import {
   type About,
+  type DataSpec,
   Lab,
   type Report,
   type Rollout,
   type Settings,
-  type Source,
   type Step,
 } from "../generated/cpu/shnn.js";
 
-export type { About, Report, Rollout, Settings, Step };
+export type { About, Report, Rollout, Settings, Step, Values };
 
 /** An order of correction, or `raw` for the modified Hamiltonian. */
 export type Order = number | "auto" | "raw";
 
-export interface TrainOptions extends Settings, Source {
+export interface TrainOptions extends Settings, DataSpec {
   /** The bytes of tables of trajectories or pairs, to learn from in place of a system. */
   tables?: Uint8Array[];
   /** Called between slices of work. */
@@ -40,9 +41,9 @@ const ANY_ROUNDS = 1e9;
 export interface Model {
   readonly about: About;
   /** H at each state, corrected unless `order` says otherwise. */
-  energy(points: number[][], order?: Order): number[];
+  energy(points: number[][], order?: Order): Values<number>;
   /** The field (ṗ, q̇) at each state. */
-  field(points: number[][], order?: Order): number[][];
+  field(points: number[][], order?: Order): Values<number[]>;
   /** The orbit from `start`. It stops where it leaves the region that had data. */
   rollout(start: number[], duration: number, options?: RolloutOptions): Rollout;
   /** The model file. */
@@ -52,8 +53,8 @@ export interface Model {
 function modelOf(lab: Lab, about: About): Model {
   return {
     about,
-    energy: (points, order = "auto") => lab.evaluate(points, `${order}`).energies,
-    field: (points, order = "auto") => lab.evaluate(points, `${order}`).fields,
+    energy: (points, order = "auto") => energiesOf(lab.evaluate(points, `${order}`)),
+    field: (points, order = "auto") => fieldsOf(lab.evaluate(points, `${order}`)),
     rollout: (start, duration, { dt, order = "auto", discrete = false } = {}) =>
       lab.rollout({ start, duration, dt, order: `${order}`, discrete }),
     toBytes: () => lab.save()[0] ?? new Uint8Array(),
@@ -65,7 +66,7 @@ export async function train(options: TrainOptions = {}): Promise<Model & { reado
   const { system, hamiltonian, region, columns = {}, tables = [], onProgress, signal, ...settings } = options;
   await loadWasm();
   const lab = new Lab();
-  lab.begin({ source: { system, hamiltonian, region, columns }, settings, compare: false }, tables, []);
+  lab.begin({ data: { system, hamiltonian, region, columns }, settings, compare: false }, tables, []);
   for (let done = false; !done;) {
     await new Promise((resolve) => setTimeout(resolve));
     signal?.throwIfAborted();
@@ -73,12 +74,12 @@ export async function train(options: TrainOptions = {}): Promise<Model & { reado
     onProgress?.(step);
     done = step.done;
   }
-  return { ...modelOf(lab, await lab.adopt()), report: await lab.report(true) };
+  return { ...modelOf(lab, await lab.adopt()), report: await lab.report() };
 }
 
 /** Reads a model file. */
 export async function load(bytes: Uint8Array): Promise<Model> {
   await loadWasm();
   const lab = new Lab();
-  return modelOf(lab, lab.open(bytes));
+  return modelOf(lab, lab.open([bytes]));
 }

@@ -8,7 +8,7 @@ import { loadWasm } from "./wasm";
 /** In a sandbox a worker can fail without any event. */
 const WORKER_PATIENCE_MS = 3000;
 const DOWNLOAD_PATIENCE_MS = 120_000;
-const CRASH: Reply = { error: "", fatal: true };
+const CRASH: Reply = { hasCrashed: true };
 
 /** `currentScript` is known only while the script first runs. An inline script has no files beside it. */
 const script = (document.currentScript as HTMLScriptElement | null)?.src;
@@ -43,8 +43,7 @@ async function inWorker(
       if (isClosed) resolve(CRASH);
       else worker.postMessage(message);
     });
-  worker.onmessage = ({ data }: MessageEvent<Reply>): void =>
-    "fatal" in data && data.fatal ? close() : settle(data);
+  worker.onmessage = ({ data }: MessageEvent<Reply>): void => ("hasCrashed" in data ? close() : settle(data));
   worker.onerror = (event): void => {
     event.preventDefault();
     close();

@@ -1,26 +1,13 @@
 // One demo's lab. It moves to the WebGPU module when that is wanted, and back if the GPU is lost.
 
-import type { Bytes } from "../bytes";
 import { sentence, superseded } from "../errors";
-import type { Setup, Step } from "../generated/cpu/shnn";
-import type { Calls, Request } from "./calls";
+import type { Calls, Request, Result } from "./calls";
 import { type Channel, openCpuChannel, openWebgpuChannel, webgpuObstacle } from "./channel";
+import { Checkpoint } from "./checkpoint";
+import { LabError } from "./error";
 
 const CRASHED = "The computation ran out of memory or failed. Choose a smaller network or fewer pairs.";
 const LOST = "the GPU was lost, so the work went on on the CPU, from the best weights so far";
-const CHECKPOINT_MS = 1000;
-
-type Result<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
-
-/** The value of a call, or `undefined` if it fails. */
-async function attempt<Name extends keyof Calls>(
-  channel: Channel,
-  name: Name,
-  ...args: Parameters<Calls[Name]>
-): Promise<Result<Name> | undefined> {
-  const reply = await channel.send({ name, args });
-  return "value" in reply ? (reply.value as Result<Name>) : undefined;
-}
 
 export class Engine {
   /** Why the latest run or file is not on the GPU that it was meant for. */
@@ -29,10 +16,7 @@ export class Engine {
   #hasWebgpu = false;
   #queue: Promise<unknown> = Promise.resolve();
   #isClosed = false;
-
-  // Enough to set another lab up as this one is.
-  #models: Bytes[] = [];
-  #run: { setup: Setup; tables: Bytes[]; checkpoints: Bytes[]; savedAt: number } | undefined;
+  readonly #checkpoint = new Checkpoint();
 
   get isClosed(): boolean {
     return this.#isClosed;
@@ -40,7 +24,7 @@ export class Engine {
 
   /** Calls run one after another, in the order that they were made. */
   call<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): Promise<Result<Name>> {
-    return this.#enqueue(() => this.#send({ name, args })) as Promise<Result<Name>>;
+    return this.#enqueue(() => this.#send({ name, args } as Request)) as Promise<Result<Name>>;
   }
 
   /** Uses WebGPU for the run just prepared or the file just opened. If that `isAsked` for, a refusal is noted. */
@@ -69,7 +53,7 @@ export class Engine {
     if (!this.#hasWebgpu) {
       const channel = await openWebgpuChannel().catch(() => undefined);
       if (!channel) return "the WebGPU module, shnn-webgpu.js, could not be loaded";
-      this.#models = (await attempt(await this.#channel, "save")) ?? [];
+      await this.#checkpoint.complete(await this.#channel);
       await this.#moveTo(channel, true);
     }
     const reply = await (await this.#channel).send({ name: "useGpu", args: [] });
@@ -80,52 +64,26 @@ export class Engine {
     (await this.#channel).close();
     [this.#channel, this.#hasWebgpu] = [Promise.resolve(channel), hasWebgpu];
     if (this.#isClosed) channel.close();
-    for (const [index, file] of this.#models.entries())
-      await attempt(channel, index === 0 ? "open" : "openBeside", file);
-    if (!this.#run) return;
-    await attempt(channel, "begin", this.#run.setup, this.#run.tables, this.#run.checkpoints);
-    // A run has weights to show only after its first round.
-    if (!hasWebgpu) await attempt(channel, "advance", 1, Infinity);
-  }
-
-  async #record(channel: Channel, { name, args }: Request, value: unknown): Promise<void> {
-    if (name === "begin")
-      this.#run = {
-        setup: args[0] as Setup,
-        tables: args[1] as Bytes[],
-        checkpoints: [],
-        savedAt: -Infinity,
-      };
-    if (name === "open" || name === "beginDraft") this.#run = undefined;
-    if (name === "open" || name === "begin") this.note = undefined;
-    if (!this.#hasWebgpu) return;
-    if (["adopt", "open", "openBeside"].includes(name))
-      this.#models = (await attempt(channel, "save")) ?? this.#models;
-    const run = this.#run;
-    if (
-      name === "advance" &&
-      run &&
-      ((value as Step).done || performance.now() > run.savedAt + CHECKPOINT_MS)
-    ) {
-      [run.checkpoints, run.savedAt] = [
-        (await attempt(channel, "checkpoints")) ?? run.checkpoints,
-        performance.now(),
-      ];
-    }
+    await this.#checkpoint.restore(channel);
   }
 
   async #send(request: Request): Promise<unknown> {
     const channel = await this.#channel;
     const reply = this.#isClosed ? undefined : await channel.send(request);
     if (!reply || this.#isClosed) throw superseded();
-    if ("value" in reply) return this.#record(channel, request, reply.value).then(() => reply.value);
-    if (reply.fatal && this.#hasWebgpu) {
-      // The GPU libraries answer a lost device with a panic, which ends the whole module.
-      await this.#moveTo(await openCpuChannel(), false);
-      this.note = LOST;
-      return this.#send(request);
+    if ("error" in reply) throw new LabError({ ...reply.error, message: sentence(reply.error.message) });
+    if ("value" in reply) {
+      if (["begin", "open", "restore"].includes(request.name)) this.note = undefined;
+      await this.#checkpoint.follow(channel, request, reply.value, this.#hasWebgpu);
+      return reply.value;
     }
-    if (reply.fatal) this.close();
-    throw new Error(reply.fatal ? CRASHED : sentence(reply.error));
+    if (!this.#hasWebgpu) {
+      this.close();
+      throw new LabError({ message: CRASHED });
+    }
+    // The GPU libraries answer a lost device with a panic, which ends the whole module.
+    await this.#moveTo(await openCpuChannel(), false);
+    this.note = LOST;
+    return this.#send(request);
   }
 }

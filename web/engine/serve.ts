@@ -6,7 +6,7 @@ import { answer, type Calls, createCalls, type Reply, type Request } from "./cal
 
 function crash(event?: unknown): void {
   if (event instanceof Event) event.preventDefault();
-  postMessage({ error: "", fatal: true } satisfies Reply);
+  postMessage({ hasCrashed: true } satisfies Reply);
 }
 
 /** `load` is given the first message. */

@@ -1,6 +1,9 @@
+use crate::models::{ModelSet, is_wide};
 use serde::Serialize;
-use shnn::Learned;
-use shnn::dynamics::coordinate_names;
+use shnn::data::Roles;
+use shnn::dynamics::{Layout, coordinate_names};
+use shnn::figures::View;
+use shnn::{Model, Settings, Solver};
 
 /// What a model says of itself. Its text comes from a file, and may be anything.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -29,13 +32,20 @@ pub struct About {
     /// The units of each layer.
     pub widths: Vec<usize>,
     /// How it was trained, if it records that.
-    pub training: Option<Pedigree>,
+    pub training: Option<TrainingInfo>,
+    /// The settings that make it again, if it records its training.
+    pub settings: Option<Settings>,
+    /// How its table was read, if it records that.
+    #[cfg_attr(feature = "typescript", tsify(type = "Roles | null"))]
+    pub columns: Option<Roles>,
+    /// The views that suit it.
+    pub views: Vec<View>,
 }
 
 /// How a model was trained.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-pub struct Pedigree {
+pub struct TrainingInfo {
     /// The solver that made the weights.
     pub solver: String,
     /// Where it ran.
@@ -48,9 +58,19 @@ pub struct Pedigree {
     pub settings: String,
 }
 
+/// The recorded settings. A resumed run's leave out the network's shape and the earlier epochs.
+pub(crate) fn settings_of(model: &Model) -> Option<Settings> {
+    let (training, shape) = (model.details.training.as_ref()?, &model.weights.architecture);
+    let recorded: Settings = serde_json::from_value(training.settings.clone()).ok()?;
+    let has_epochs = recorded.epochs.is_some() && recorded.solver != Some(Solver::Direct);
+    let (layers, width) = (Some(shape.widths.len()), Some(shape.widest()));
+    Some(Settings { layers, width, epochs: has_epochs.then_some(training.epochs), ..recorded })
+}
+
 impl About {
-    /// Describes a model.
-    pub fn new(learned: &Learned) -> Self {
+    /// Describes the main model.
+    pub(crate) fn new(models: &ModelSet) -> Self {
+        let learned = models.main();
         let (model, region, names) = (learned.model(), learned.region(), coordinate_names(learned.dim()));
         let sides: Vec<_> =
             region.lower.iter().zip(&region.upper).map(|(low, high)| format!("{low:?}:{high:?}")).collect();
@@ -63,22 +83,25 @@ impl About {
                 .architecture
                 .angles
                 .iter()
-                .map(|angle| names[names.len() / 2 + angle].clone())
+                .map(|angle| names[Layout::of(names.len()).position(*angle)].clone())
                 .collect(),
             has_snapshots: model.details.snapshots.is_some(),
-            is_wide: crate::method::is_wide(learned),
+            is_wide: is_wide(learned),
             has_truth: learned.truth().is_some(),
             coordinates: names,
             scheme: model.scheme.map(|scheme| scheme.to_string()),
             h: model.h,
             widths: model.weights.architecture.widths.clone(),
-            training: model.details.training.as_ref().map(|training| Pedigree {
+            training: model.details.training.as_ref().map(|training| TrainingInfo {
                 solver: training.solver.clone(),
                 device: training.device.clone(),
                 epochs: training.epochs as f64,
                 test_loss: training.best.test,
                 settings: training.settings.to_string(),
             }),
+            settings: settings_of(model),
+            columns: None,
+            views: models.facts().views(),
         }
     }
 }

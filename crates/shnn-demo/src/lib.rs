@@ -4,20 +4,20 @@
 //! time. A scene's [`Panel`]s are plain data, which another thread draws, animates and reads.
 
 mod about;
-mod cast;
-mod chebyshev;
+mod error;
 mod lab;
 mod mechanism;
-mod method;
+mod models;
 mod panel;
 mod scene;
-mod section;
 mod setup;
 mod sweep;
-mod trace;
+mod training;
 
-pub use about::About;
-pub use lab::{Lab, Outlook, Step};
+pub use about::{About, TrainingInfo};
+pub use error::{ErrorKind, LabError};
+pub use lab::Lab;
 pub use panel::Panel;
-pub use scene::{Entry, Scene, Staging, View};
-pub use setup::{Setup, Source};
+pub use scene::{Entry, Note, NoteKind, Pending, Scene, SceneRequest, SceneUpdate};
+pub use setup::{DataSpec, Setup};
+pub use training::{Phase, Run, Step};

@@ -1,7 +1,8 @@
 //! The apparatus whose motion a state describes.
 
 use serde::{Deserialize, Serialize};
-use shnn::plot::{Axis, Figure, Mark, Point, Role, Shape, Weight};
+use shnn::dynamics::Layout;
+use shnn::plot::{Axis, Figure, Mark, Point, Shape, Style, Weight};
 use shnn::{Region, System};
 use std::f64::consts::{FRAC_PI_2, TAU};
 
@@ -23,12 +24,12 @@ pub(crate) enum Mechanism {
     Beads(usize),
 }
 
-fn line(role: Role, points: Vec<Point>, weight: Weight) -> Mark {
-    Mark::new("", role, Shape::Lines(vec![points], weight))
+fn line(style: Style, points: Vec<Point>, weight: Weight) -> Mark {
+    Mark::new("", style, Shape::Lines(vec![points], weight))
 }
 
 fn guide(points: Vec<Point>) -> Mark {
-    line(Role::Guide, points, Weight::Faint)
+    line(Style::Guide, points, Weight::Faint)
 }
 
 /// The point of the unit circle at `angle` from the downward vertical.
@@ -38,20 +39,20 @@ fn hanging(angle: f64) -> Point {
 
 impl Mechanism {
     pub(crate) fn new(system: Option<System>, region: &Region) -> Self {
-        let degrees = region.dim() / 2;
+        let dof = Layout::of(region.dim()).dof;
         match system {
-            Some(System::Pendulum | System::DoublePendulum) => Self::Pendulums(degrees),
+            Some(System::Pendulum | System::DoublePendulum) => Self::Pendulums(dof),
             Some(System::HenonHeiles) => Self::Plane,
             Some(System::Kepler) => Self::Planet,
-            _ if degrees <= 2 && region.periodic.len() == degrees => Self::Pendulums(degrees),
-            _ if degrees == 1 => Self::Spring,
-            _ => Self::Beads(degrees),
+            _ if dof <= 2 && region.periodic.len() == dof => Self::Pendulums(dof),
+            _ if dof == 1 => Self::Spring,
+            _ => Self::Beads(dof),
         }
     }
 
     /// The parts that do not move, on a figure without axes.
     pub(crate) fn backdrop(self) -> Figure {
-        let pivot = |radius| Mark::new("", Role::Guide, Shape::Dots(vec![[0.0, 0.0]], radius));
+        let pivot = |radius| Mark::new("", Style::Guide, Shape::Dots(vec![[0.0, 0.0]], radius));
         let circle = |radius: f64| {
             (0..=120).map(|step| hanging(TAU * f64::from(step) / 120.0).map(|x| radius * x)).collect()
         };
@@ -76,7 +77,7 @@ impl Mechanism {
 
     /// The centre of each mass. The last is the one that a reader drags.
     pub(crate) fn masses(self, state: &[f64], region: &Region) -> Vec<Point> {
-        let first = state.len() / 2;
+        let first = Layout::of(state.len()).position(0);
         let scaled = |index: usize| {
             let [low, high] = [region.lower[first + index], region.upper[first + index]];
             (2.0 * state[first + index] - low - high) / (high - low)
@@ -97,7 +98,7 @@ impl Mechanism {
     }
 
     /// The rods, spring or string that join `masses`.
-    pub(crate) fn links(self, masses: &[Point], role: Role) -> Mark {
+    pub(crate) fn links(self, masses: &[Point], style: Style) -> Mark {
         let points = match self {
             Self::Pendulums(_) => [&[[0.0, 0.0]], masses].concat(),
             Self::Spring => {
@@ -111,7 +112,7 @@ impl Mechanism {
             Self::Plane | Self::Planet => Vec::new(),
             Self::Beads(_) => [&[[-1.0, 0.0]], masses, &[[1.0, 0.0]]].concat(),
         };
-        line(role, points, Weight::Bold)
+        line(style, points, Weight::Bold)
     }
 
     /// Whether the last mass wanders over the plane, so that its path is worth drawing.
@@ -121,7 +122,8 @@ impl Mechanism {
 
     /// The state in which a mass is let go at `point`. What that leaves open is as in `before`.
     pub(crate) fn released_at(self, point @ [x, y]: Point, before: &[f64], region: &Region) -> Vec<f64> {
-        let (first, centre, half_widths) = (before.len() / 2, region.centre(), region.half_widths());
+        let (first, centre, half_widths) =
+            (Layout::of(before.len()).position(0), region.centre(), region.half_widths());
         let unscaled = |index: usize, share: f64| centre[first + index] + share * half_widths[first + index];
         let (direction, distance) = (x.atan2(-y), x.hypot(y));
         match self {

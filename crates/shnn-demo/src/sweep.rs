@@ -1,88 +1,127 @@
 //! The paper's Figure 3, ε_H against h, with higher orders added. One model is trained at a time.
 
-use shnn::figures::{Series, Spread, against_h};
+use crate::models::ModelSet;
+use shnn::figures::{Curve, Memo, Series, Spread, against_h};
 use shnn::plot::{Figure, Mark, Shape};
-use shnn::{Error, Job, Model, Region, Scheme, Settings, Solver, Source};
+use shnn::{Error, Job, Region, Scheme, Settings, Solver, Source};
+use std::{cell::RefCell, rc::Rc};
 
 const STEPS: [f64; 5] = [0.8, 0.4, 0.2, 0.1, 0.05];
 /// Each scheme, with the orders that are drawn.
 const CURVES: [(Scheme, &[usize]); 3] =
     [(Scheme::ForwardEuler, &[1]), (Scheme::SymplecticEuler, &[1, 2, 4]), (Scheme::Midpoint, &[2, 4, 6])];
 
+/// Sweeps under their system or formula, its region, and their settings.
+pub(crate) type SweepCache = Memo<(Option<String>, Option<String>, Option<Region>, Settings), Sweep>;
+
 pub(crate) struct Sweep {
     source: Source,
-    /// The system or formula, and its region.
-    identity: (Option<String>, Option<String>, Option<Region>),
     settings: Settings,
-    trained: usize,
-    curves: Vec<(Series, Vec<Spread>)>,
+    /// For each model so far, ε_H at the orders that are drawn, or nothing if it could not be fitted.
+    errors: RefCell<Vec<Vec<Spread>>>,
+}
+
+/// The step, the scheme and the orders of each model, in the order of their training.
+fn cells() -> impl Iterator<Item = (f64, Scheme, &'static [usize])> {
+    STEPS.into_iter().flat_map(|h| CURVES.map(|(scheme, orders)| (h, scheme, orders)))
 }
 
 impl Sweep {
-    /// For the system that `model` learned.
-    pub(crate) fn new(model: &Model, given: &Settings) -> Result<Self, Error> {
+    /// For the system of `models`, and with their settings as far as a direct solve can have them.
+    /// Then a model on show is a point of its curve.
+    pub(crate) fn of(models: &ModelSet, cache: &SweepCache) -> Result<Rc<Self>, Error> {
+        let model = models.main().model();
         let (source, details) = (Source::recorded_in(model).ok_or(Error::NoTruth)?, &model.details);
-        let identity = (details.system.clone(), details.formula.clone(), details.region.clone());
-        // What forward Euler settles for depends on the inputs, and the paper's are raw.
-        let settings = Settings {
+        let given = models.origin.as_ref().map(|origin| origin.settings.clone());
+        let given = given.or_else(|| crate::about::settings_of(model)).unwrap_or_default();
+        let Settings { noise, seed, raw_angles, .. } = given;
+        let mut settings = Settings {
             solver: Some(Solver::Direct),
-            raw_angles: true,
-            noise: given.noise,
-            seed: given.seed,
+            noise,
+            seed,
+            raw_angles,
+            angles: given.angles,
             ..Settings::default()
         };
-        let series = CURVES
-            .iter()
-            .flat_map(|(scheme, orders)| orders.iter().map(|&order| Series::learned(Some(*scheme), order)));
-        let curves = series.map(|series| (series, Vec::new())).collect();
-        Ok(Self { source, identity, settings, trained: 0, curves })
+        if Self::holds(models) {
+            (settings.layers, settings.width, settings.samples) = (given.layers, given.width, given.samples);
+        }
+        let key = (details.system.clone(), details.formula.clone(), details.region.clone(), settings.clone());
+        Ok(cache.get_or(key, || Self { source, settings, errors: RefCell::default() }))
     }
 
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        self.identity == other.identity && self.settings == other.settings
+    /// Whether `models` were fitted as those of a sweep are.
+    pub(crate) fn holds(models: &ModelSet) -> bool {
+        let training = models.main().model().details.training.as_ref();
+        training.is_some_and(|training| training.solver.parse() == Ok(Solver::Direct))
     }
 
-    pub(crate) fn is_done(&self) -> bool {
-        self.trained == STEPS.len() * CURVES.len()
+    /// The share of the models that have been trained.
+    pub(crate) fn progress(&self) -> f64 {
+        self.errors.borrow().len() as f64 / cells().count() as f64
+    }
+
+    /// The steps at which some model could not be fitted, as when orbits run away within them.
+    pub(crate) fn failed_steps(&self) -> Vec<f64> {
+        let errors = self.errors.borrow();
+        let failed =
+            |h: &f64| cells().zip(errors.iter()).any(|(cell, errors)| cell.0 == *h && errors.is_empty());
+        STEPS.into_iter().filter(failed).collect()
     }
 
     /// Trains and measures the next model.
-    pub(crate) async fn extend(&mut self) -> Result<(), Error> {
-        let (h, (scheme, orders)) = (STEPS[self.trained / CURVES.len()], CURVES[self.trained % CURVES.len()]);
-        let settings = Settings { h: Some(h), scheme: Some(scheme), ..self.settings.clone() };
-        let mut job = Job::new(&self.source, &settings)?;
+    pub(crate) async fn extend(&self) {
+        let Some((h, scheme, orders)) = cells().nth(self.errors.borrow().len()) else { return };
+        let errors = self.measure(h, scheme, orders).await.unwrap_or_default();
+        self.errors.borrow_mut().push(errors);
+    }
+
+    async fn measure(&self, h: f64, scheme: Scheme, orders: &[usize]) -> Result<Vec<Spread>, Error> {
+        let mut job =
+            Job::new(&self.source, &Settings { h: Some(h), scheme: Some(scheme), ..self.settings.clone() })?;
         while job.next().await?.is_some() {}
         let errors = job.best().await?.energy_errors(orders[orders.len() - 1])?.ok_or(Error::NoTruth)?;
-        for &order in orders {
-            let (error, series) = (errors[order - 1], Series::learned(Some(scheme), order));
-            let spread = Spread { x: h, y: error.mean, band: Some([error.quartiles[0], error.quartiles[2]]) };
-            self.curves
-                .iter_mut()
-                .filter(|(known, _)| *known == series)
-                .for_each(|(_, values)| values.insert(0, spread));
-        }
-        self.trained += 1;
-        Ok(())
+        let errors = orders.iter().map(|order| errors[order - 1]);
+        Ok(errors
+            .map(|error| Spread { x: h, y: error.mean, band: Some([error.quartiles[0], error.quartiles[2]]) })
+            .collect())
+    }
+
+    /// One series for each colour of the figure.
+    pub(crate) fn legend() -> Vec<Series> {
+        let series = |(scheme, orders): (Scheme, &'static [usize])| {
+            let corrected =
+                Series { detail: "corrected".into(), ..Series::learned(scheme, orders[orders.len() - 1]) };
+            [Series::learned(scheme, 1)].into_iter().chain((orders.len() > 1).then_some(corrected))
+        };
+        CURVES.into_iter().flat_map(series).collect()
     }
 
     pub(crate) fn figure(&self) -> Figure {
-        let mut figure = against_h(
-            "Error of H against the step: mean and quartiles",
-            "mean error of H",
-            &[],
-            &self.curves,
-        );
-        figure.x.range = [0.043, 1.3];
-        // Orders of one scheme share its colour, so each is named at its end.
-        let orders = CURVES.iter().flat_map(|(scheme, orders)| {
-            orders.iter().map(|order| (*order > scheme.order()).then_some(order))
-        });
-        for ((series, values), order) in self.curves.iter().zip(orders) {
-            let note = |(end, order): (&Spread, &usize)| {
-                Mark::new(format!("order {order}"), series.role, Shape::Note([1.06 * end.x, end.y]))
-            };
-            figure.marks.extend(values.last().zip(order).map(note));
+        let (errors, mut curves, mut notes) = (self.errors.borrow(), Vec::<Curve>::new(), Vec::new());
+        for (scheme, orders) in CURVES {
+            for (index, &order) in orders.iter().enumerate() {
+                let own = cells().zip(errors.iter()).filter(|(cell, _)| cell.1 == scheme);
+                let mut values: Vec<Spread> =
+                    own.filter_map(|(_, errors)| errors.get(index).copied()).collect();
+                values.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
+                let series = Series::learned(scheme, order);
+                // Orders of one scheme share its colour, so each is named at its end.
+                let note = |end: &Spread| {
+                    Mark::new(
+                        format!("order {order}"),
+                        series.role.style(),
+                        Shape::Note([1.06 * end.x, end.y]),
+                    )
+                };
+                notes.extend(values.last().filter(|_| index > 0).map(note));
+                curves.push((series, values));
+            }
         }
+        let mut figure =
+            against_h("Error of H against the step: mean and quartiles", "mean error of H", &[], &curves);
+        figure.x.range = [0.043, 1.3];
+        figure.marks.extend(notes);
         figure
     }
 }

@@ -1,9 +1,9 @@
 //! Grids drawn as coloured cells.
 
-use crate::draw::TICK_SIZE;
+use crate::draw::{TICK_SIZE, usual_size};
 use crate::painter::{Drawn, Type};
 use crate::ticks::number;
-use crate::{Area, Colour, Frame, Grid, Painter};
+use crate::{Area, Colour, Frame, Grid, Painter, Theme};
 use plotters_backend::{DrawingBackend, text_anchor::HPos};
 
 /// A heat map has this many colours, so that neighbouring cells merge into few rectangles.
@@ -31,21 +31,22 @@ fn draw_cells<B: DrawingBackend>(
     Ok(())
 }
 
+/// The colour of a veil whose strength is `value`, from 0 to 1.
+pub(crate) fn veil_colour(theme: &Theme, value: f64) -> Colour {
+    let (clear, full) = (theme.background, theme.rule);
+    let share = 0.7 * (VEIL_SHADES * value.min(1.0)).ceil() / VEIL_SHADES;
+    let mix = |from: u8, to: u8| (f64::from(from) + share * (f64::from(to) - f64::from(from))) as u8;
+    (mix(clear.0, full.0), mix(clear.1, full.1), mix(clear.2, full.2))
+}
+
 pub(crate) fn draw_veil<B: DrawingBackend>(painter: &mut Painter<B>, grid: &Grid, frame: &Frame) -> Drawn<B> {
-    let (clear, full) = (painter.theme.background, painter.theme.rule);
-    draw_cells(painter, grid, frame, |value| {
-        let share = 0.7 * (VEIL_SHADES * value.min(1.0)).ceil() / VEIL_SHADES;
-        let mix = |from: u8, to: u8| (f64::from(from) + share * (f64::from(to) - f64::from(from))) as u8;
-        (value > 0.0).then(|| (mix(clear.0, full.0), mix(clear.1, full.1), mix(clear.2, full.2)))
-    })
+    let theme = painter.theme;
+    draw_cells(painter, grid, frame, |value| (value > 0.0).then(|| veil_colour(theme, value)))
 }
 
 pub(crate) fn draw_heat<B: DrawingBackend>(painter: &mut Painter<B>, grid: &Grid, frame: &Frame) -> Drawn<B> {
     // The few wild values at the edge of the data would otherwise leave the rest one colour.
-    let mut sizes: Vec<_> =
-        grid.values.iter().map(|value| value.abs()).filter(|size| size.is_finite()).collect();
-    sizes.sort_unstable_by(f64::total_cmp);
-    let typical = sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(1.0).max(1e-300);
+    let typical = usual_size(grid.values.iter().copied(), 0.9);
     let unit = 10f64.powf(typical.log10().floor());
     let limit = (typical / unit).ceil() * unit;
     let shade = |value: f64| {

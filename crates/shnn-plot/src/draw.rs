@@ -4,7 +4,7 @@ use crate::cells::{draw_heat, draw_veil};
 use crate::legend::draw_legend;
 use crate::painter::{Drawn, GHOST, Type, text_width};
 use crate::ticks::ticks;
-use crate::{Area, Colour, Figure, Frame, Mark, Painter, Point, Role, Shape, Sheet};
+use crate::{Area, Colour, Figure, Frame, Mark, Painter, Point, Shape, Sheet, Style};
 use plotters_backend::{DrawingBackend, text_anchor::HPos};
 
 pub(crate) const TICK_SIZE: f64 = 12.0;
@@ -20,7 +20,7 @@ pub fn draw_sheet<B: DrawingBackend>(
     area: Area,
 ) -> Drawn<B, Vec<Frame>> {
     painter.rectangle(&area, painter.theme.background)?;
-    let top = area.top + draw_legend(painter, &sheet.figures, &area)?;
+    let top = area.top + draw_legend(painter, sheet, &area)?;
     let columns = sheet.columns.max(1);
     let (width, height) =
         (area.width() / columns as f64, (area.bottom - top) / sheet.figures.len().div_ceil(columns) as f64);
@@ -44,7 +44,7 @@ pub fn draw<B: DrawingBackend>(painter: &mut Painter<B>, figure: &Figure, area: 
     let y_ticks = ticks(&figure.y, ((bottom - top) / 55.0).clamp(2.0, 7.0));
     let left =
         area.left + 36.0 + y_ticks.iter().map(|(_, label)| text_width(label, TICK_SIZE)).fold(0.0, f64::max);
-    let has_heat = figure.marks.iter().any(|mark| matches!(mark.shape, Shape::Heat(_)));
+    let has_heat = figure.marks.iter().any(|mark| matches!(mark.shape, Shape::Heat(..)));
     let right = area.right - if has_heat { COLOUR_BAR } else { 16.0 };
     let frame = Frame { area: Area { left, top, right, bottom }, x: figure.x.clone(), y: figure.y.clone() };
     if right <= left || bottom <= top {
@@ -85,16 +85,16 @@ pub fn draw_marks<B: DrawingBackend>(painter: &mut Painter<B>, marks: &[Mark], f
 }
 
 fn draw_mark<B: DrawingBackend>(painter: &mut Painter<B>, mark: &Mark, frame: &Frame) -> Drawn<B> {
-    let colour = painter.theme.colour(mark.role);
+    let colour = painter.theme.colour(mark.style);
     let pixels =
         |points: &[Point]| -> Vec<Point> { points.iter().map(|&point| frame.to_pixel(point)).collect() };
     match &mark.shape {
         Shape::Lines(paths, weight) => {
-            paths.iter().try_for_each(|path| painter.line(&pixels(path), mark.role, *weight, &frame.area))
+            paths.iter().try_for_each(|path| painter.line(&pixels(path), mark.style, *weight, &frame.area))
         }
         Shape::Dots(points, radius) => {
             let mut visible = pixels(points).into_iter().filter(|&pixel| frame.area.contains(pixel));
-            let alpha = if mark.role == Role::Truth { GHOST } else { 1.0 };
+            let alpha = if mark.style == Style::Reference { GHOST } else { 1.0 };
             visible.try_for_each(|pixel| painter.dot(pixel, *radius, colour, alpha))
         }
         Shape::Band(edges) => {
@@ -106,12 +106,19 @@ fn draw_mark<B: DrawingBackend>(painter: &mut Painter<B>, mark: &Mark, frame: &F
             painter.fill(&outline, colour, 0.16)
         }
         Shape::Arrows(arrows) => draw_arrows(painter, arrows, frame, colour),
-        Shape::Heat(grid) => draw_heat(painter, grid, frame),
+        Shape::Heat(grid, _) => draw_heat(painter, grid, frame),
         Shape::Veil(grid) => draw_veil(painter, grid, frame),
         Shape::Note(point) => {
             painter.text(&mark.label, frame.to_pixel(*point), Type::new(TICK_SIZE, colour, HPos::Left))
         }
     }
+}
+
+/// The size that the share `share` of the finite `values` stay below. Always positive.
+pub(crate) fn usual_size(values: impl Iterator<Item = f64>, share: f64) -> f64 {
+    let mut sizes: Vec<_> = values.map(f64::abs).filter(|size| size.is_finite()).collect();
+    sizes.sort_unstable_by(f64::total_cmp);
+    sizes.get((share * sizes.len() as f64) as usize).copied().unwrap_or(1.0).max(1e-300)
 }
 
 fn draw_arrows<B: DrawingBackend>(
@@ -124,11 +131,13 @@ fn draw_arrows<B: DrawingBackend>(
         let (from, to) = (frame.to_pixel(at), frame.to_pixel([at[0] + dx, at[1] + dy]));
         (from, [to[0] - from[0], to[1] - from[1]], (to[0] - from[0]).hypot(to[1] - from[1]))
     };
-    let longest = arrows.iter().map(|arrow| in_pixels(arrow).2).fold(0.0, f64::max);
+    // The longest tenth are cut to one length, or a singularity would leave the rest as dots.
+    let long = usual_size(arrows.iter().map(|arrow| in_pixels(arrow).2), 0.9);
     let spacing = frame.area.width().min(frame.area.height()) / (arrows.len() as f64).sqrt().max(15.0);
-    for (at, vector, length) in arrows.iter().map(in_pixels).filter(|arrow| arrow.2 > 1e-3 * longest) {
+    let is_drawn = |length: f64| length.is_finite() && length > 1e-3 * long;
+    for (at, vector, length) in arrows.iter().map(in_pixels).filter(|arrow| is_drawn(arrow.2)) {
         // The root keeps slow parts of the field visible.
-        let scale = 0.75 * spacing * (length / longest).sqrt() / length;
+        let scale = 0.75 * spacing * (length / long).min(1.0).sqrt() / length;
         arrow(painter, at, vector.map(|part| part * scale), colour)?;
     }
     Ok(())

@@ -1,4 +1,4 @@
-use crate::{Grid, Role};
+use crate::{Grid, Style};
 use serde::{Deserialize, Serialize};
 
 /// `[x, y]`.
@@ -24,6 +24,8 @@ pub struct Sheet {
     pub figures: Vec<Figure>,
     /// The figures in one row.
     pub columns: usize,
+    /// The label of a series, and what the legend says after it.
+    pub remarks: Vec<(String, String)>,
 }
 
 /// A labelled range.
@@ -33,8 +35,19 @@ pub struct Axis {
     pub label: String,
     /// Its ends, in increasing order.
     pub range: [f64; 2],
-    /// Whether it is logarithmic.
-    pub log: bool,
+    /// How values are spaced along it.
+    pub scale: Scale,
+}
+
+/// The spacing of an axis.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scale {
+    /// Even.
+    Linear,
+    /// Even, with ticks only at whole numbers.
+    Count,
+    /// Even in the logarithm.
+    Log,
 }
 
 /// One series.
@@ -42,8 +55,10 @@ pub struct Axis {
 pub struct Mark {
     /// Its name in the legend. Empty for none.
     pub label: String,
-    /// What it shows, which decides its colour and dashes.
-    pub role: Role,
+    /// What it is of that series, such as `orbit`, for the table of numbers.
+    pub part: String,
+    /// Its colour and dashes.
+    pub style: Style,
     /// Its geometry.
     pub shape: Shape,
 }
@@ -70,8 +85,8 @@ pub enum Shape {
     Band(Vec<[f64; 3]>),
     /// Vectors, each at a point. Their lengths are scaled together.
     Arrows(Vec<[Point; 2]>),
-    /// Signed values as colours, with a colour bar.
-    Heat(Grid),
+    /// Signed values of a named quantity as colours, with a colour bar.
+    Heat(Grid, String),
     /// A veil over what is behind: none where a value is 0, and full where it is 1.
     Veil(Grid),
     /// The label, written at a point.
@@ -88,11 +103,12 @@ impl Figure {
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>, range: [f64; 2]) -> Self {
-        Self { label: label.into(), range, log: false }
+        Self { label: label.into(), range, scale: Scale::Linear }
     }
 
     /// An axis with room for all of `values` that it can show.
-    pub fn fitted(label: impl Into<String>, log: bool, values: impl IntoIterator<Item = f64>) -> Self {
+    pub fn fitted(label: impl Into<String>, scale: Scale, values: impl IntoIterator<Item = f64>) -> Self {
+        let log = scale == Scale::Log;
         let positions = values.into_iter().map(|value| if log { value.log10() } else { value });
         let extend = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
         let [low, high] = positions.filter(|value| value.is_finite()).fold([f64::MAX, f64::MIN], extend);
@@ -100,89 +116,59 @@ impl Axis {
         let margin =
             if high - low > 1e-12 * high.abs() { 0.05 * (high - low) } else { 0.5 * high.abs().max(1.0) };
         let range = [low - margin, high + margin].map(|end| if log { 10f64.powf(end) } else { end });
-        Self { label: label.into(), range, log }
+        Self { label: label.into(), range, scale }
     }
 
     /// How far along the axis `value` lies: 0 and 1 at the ends.
     pub fn fraction(&self, value: f64) -> f64 {
         let [low, high] = self.range;
-        if self.log { (value / low).ln() / (high / low).ln() } else { (value - low) / (high - low) }
+        if self.scale == Scale::Log {
+            (value / low).ln() / (high / low).ln()
+        } else {
+            (value - low) / (high - low)
+        }
     }
 
     /// The inverse of [`Self::fraction`].
     pub fn value(&self, fraction: f64) -> f64 {
         let [low, high] = self.range;
-        if self.log { low * (high / low).powf(fraction) } else { low + fraction * (high - low) }
+        if self.scale == Scale::Log {
+            low * (high / low).powf(fraction)
+        } else {
+            low + fraction * (high - low)
+        }
     }
 }
 
 impl Mark {
-    /// A series.
-    pub fn new(label: impl Into<String>, role: Role, shape: Shape) -> Self {
-        Self { label: label.into(), role, shape }
+    /// A series, whose part is named after its shape.
+    pub fn new(label: impl Into<String>, style: Style, shape: Shape) -> Self {
+        let part = match shape {
+            Shape::Lines(..) => "line",
+            Shape::Dots(..) => "dot",
+            Shape::Band(_) => "band",
+            Shape::Arrows(_) => "arrow",
+            Shape::Heat(..) => "cell",
+            Shape::Note(_) | Shape::Veil(_) => "",
+        };
+        Self { label: label.into(), part: part.into(), style, shape }
     }
 
-    /// Its numbers: x, y, and up to two more. Those are a band's upper edge, a cell's value, or a
-    /// vector's components.
-    pub fn rows(&self) -> Vec<Vec<f64>> {
-        match &self.shape {
-            Shape::Lines(paths, _) => paths.iter().flatten().map(|point| point.to_vec()).collect(),
-            Shape::Dots(points, _) => points.iter().map(|point| point.to_vec()).collect(),
-            Shape::Band(edges) => edges.iter().map(|edge| edge.to_vec()).collect(),
-            Shape::Arrows(arrows) => arrows.iter().map(|arrow| arrow.concat()).collect(),
-            Shape::Heat(grid) => {
-                grid.points().zip(&grid.values).map(|([x, y], value)| vec![x, y, *value]).collect()
-            }
-            Shape::Note(_) | Shape::Veil(_) => Vec::new(),
-        }
+    /// The same, with a name for its part.
+    pub fn as_part(self, part: &str) -> Self {
+        Self { part: part.into(), ..self }
     }
 }
 
-impl Shape {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Lines(_, Weight::Faint) => "faint line",
-            Self::Lines(..) => "line",
-            Self::Dots(..) => "dot",
-            Self::Band(_) => "band",
-            Self::Arrows(_) => "arrow",
-            Self::Heat(_) => "cell",
-            Self::Note(_) => "note",
-            Self::Veil(_) => "veil",
-        }
+impl Sheet {
+    /// With no remarks in its legend.
+    pub fn new(figures: Vec<Figure>, columns: usize) -> Self {
+        Self { figures, columns, remarks: Vec::new() }
     }
 }
 
 impl From<Figure> for Sheet {
     fn from(figure: Figure) -> Self {
-        Self { figures: vec![figure], columns: 1 }
-    }
-}
-
-impl Sheet {
-    /// Every number that is drawn, as CSV with the columns `panel,series,mark,x,y,u,v`.
-    pub fn to_csv(&self) -> String {
-        // A spreadsheet would run a cell that begins like a formula.
-        let text = |name: &str| {
-            if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}") } else { name.into() }
-        };
-        let mut out = csv::Writer::from_writer(Vec::new());
-        let mut write = |record: Vec<String>| out.write_record(record).expect("rows are equally long");
-        write(["panel", "series", "mark", "x", "y", "u", "v"].map(String::from).into());
-        for figure in &self.figures {
-            for mark in &figure.marks {
-                for row in mark.rows() {
-                    let numbers = (0..4)
-                        .map(|index| row.get(index).map_or(String::new(), |value| format!("{value:?}")));
-                    write(
-                        [text(&figure.title), text(&mark.label), mark.shape.name().into()]
-                            .into_iter()
-                            .chain(numbers)
-                            .collect(),
-                    );
-                }
-            }
-        }
-        String::from_utf8_lossy(&out.into_inner().expect("memory can be written")).into_owned()
+        Self::new(vec![figure], 1)
     }
 }

@@ -27,8 +27,7 @@ impl Grid {
             .map(|index| self.point([(index % self.size) as f64, (index / self.size) as f64]))
     }
 
-    /// The grid with each cell cut into `factor` by `factor`, by cubic interpolation. A costly
-    /// function then needs few values for smooth level sets.
+    /// The grid with each cell cut into `factor` by `factor`, by cubic interpolation.
     pub fn refined(&self, factor: usize) -> Self {
         let size = (self.size - 1) * factor + 1;
         let stencils: Vec<_> =
@@ -57,6 +56,16 @@ impl Grid {
             across[i] * up[j] * self.values[(row + j) * self.size + column + i]
         };
         (0..16).map(term).sum()
+    }
+
+    /// The point of the grid that is nearest to `point`, and its value.
+    pub fn nearest(&self, point: Point) -> (Point, f64) {
+        let last = (self.size - 1) as f64;
+        let place = [0, 1].map(|axis| {
+            let [low, high] = self.extent[axis];
+            ((point[axis] - low) / (high - low) * last).round().clamp(0.0, last)
+        });
+        (self.point(place), self.values[place[1] as usize * self.size + place[0] as usize])
     }
 
     /// The first of the four nearest nodes, and their Lagrange weights.

@@ -9,13 +9,15 @@ mod legend;
 mod painter;
 mod path;
 mod svg;
+mod table;
 mod theme;
 mod ticks;
 
 pub use draw::{draw, draw_marks, draw_sheet};
-pub use figure::{Axis, Figure, Mark, Point, Shape, Sheet, Weight};
+pub use figure::{Axis, Figure, Mark, Point, Scale, Shape, Sheet, Weight};
 pub use frame::{Area, Frame};
 pub use grid::Grid;
 pub use painter::{Painter, SUBPIXELS};
 pub use svg::to_svg;
-pub use theme::{Colour, Role, Theme};
+pub use theme::{Colour, Style, Theme};
+pub use ticks::scientific;

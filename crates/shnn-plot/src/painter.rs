@@ -1,6 +1,6 @@
 //! Strokes, fills and text at fractions of a pixel, over a back end that has only whole ones.
 
-use crate::{Area, Colour, Point, Role, Theme, Weight, path};
+use crate::{Area, Colour, Point, Style, Theme, Weight, path};
 use plotters_backend::text_anchor::{HPos, Pos, VPos};
 use plotters_backend::{
     BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind, FontFamily,
@@ -11,7 +11,7 @@ use plotters_backend::{
 /// transform, and an SVG by its view box.
 pub const SUBPIXELS: f64 = 16.0;
 
-/// The opacity of the true system's orbits and dots.
+/// The opacity of the reference's bold lines and dots.
 pub(crate) const GHOST: f64 = 0.24;
 
 pub(crate) type Drawn<B, T = ()> = Result<T, DrawingErrorKind<<B as DrawingBackend>::ErrorType>>;
@@ -112,18 +112,17 @@ impl<'a, B: DrawingBackend> Painter<'a, B> {
         self.backend.draw_path(path.iter().copied().map(units), &Pen(BackendColor { alpha, rgb }, width))
     }
 
-    /// A line in the style of `role`, cut to `area`.
-    pub fn line(&mut self, path: &[Point], role: Role, weight: Weight, area: &Area) -> Drawn<B> {
-        let (width, alpha) = match (role, weight) {
-            // The truth is a broad, pale track, so that a learned line on top of it hides nothing.
-            (Role::Truth, Weight::Bold) => (6.0, GHOST),
-            (Role::Truth, _) => (4.0, 0.15),
+    /// A line in the style of `style`, cut to `area`.
+    pub fn line(&mut self, path: &[Point], style: Style, weight: Weight, area: &Area) -> Drawn<B> {
+        let (width, alpha) = match (style, weight) {
+            (Style::Reference, Weight::Bold) => (6.0, GHOST),
+            (Style::Reference, _) => (4.0, 0.15),
             (_, Weight::Bold) => (2.0, 1.0),
             (_, Weight::Thin) => (1.25, 1.0),
             (_, Weight::Faint) => (1.0, 0.5),
         };
-        for dash in path::clipped(path, area).iter().flat_map(|part| path::dashed(part, role.dashes())) {
-            self.stroke(&dash, self.theme.colour(role), alpha, width)?;
+        for dash in path::clipped(path, area).iter().flat_map(|part| path::dashed(part, style.dashes())) {
+            self.stroke(&dash, self.theme.colour(style), alpha, width)?;
         }
         Ok(())
     }

@@ -1,31 +1,27 @@
-//! Colours and dashes. The hues are Okabe and Ito's, which colour-blind readers can tell apart,
-//! and each method also has a line style of its own.
+//! Colours and dashes. Five hues are Okabe and Ito's, which colour-blind readers can tell apart,
+//! and each hue also has dashes of its own.
 
 use serde::{Deserialize, Serialize};
 
 /// Red, green and blue.
 pub type Colour = (u8, u8, u8);
 
-/// What a series shows.
+/// How a series is drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Role {
-    /// The true system.
-    Truth,
-    /// The plain HNN.
-    ForwardEuler,
-    /// Symplectic Euler's modified Hamiltonian.
-    SymplecticEuler,
-    /// Its correction.
-    SymplecticEulerCorrected,
-    /// The midpoint rule's modified Hamiltonian.
-    Midpoint,
-    /// Its correction.
-    MidpointCorrected,
-    /// A network for the field, with no Hamiltonian.
-    Unstructured,
-    /// Fields, data and reference slopes.
+#[allow(missing_docs, reason = "the hues name themselves")]
+pub enum Style {
+    /// A broad, pale track, which a line on top of it does not hide.
+    Reference,
+    /// Muted, for what only helps to read the rest.
     Guide,
+    Vermilion,
+    Orange,
+    Blue,
+    Pink,
+    Green,
+    Violet,
+    /// Yellow on a dark background.
+    Indigo,
 }
 
 /// The colours and the font of a figure.
@@ -33,7 +29,7 @@ pub enum Role {
 pub struct Theme {
     /// Behind everything.
     pub background: Colour,
-    /// Titles, labels and the true system.
+    /// Titles, labels and the reference.
     pub ink: Colour,
     /// Tick labels and guides.
     pub muted: Colour,
@@ -41,8 +37,8 @@ pub struct Theme {
     pub rule: Colour,
     /// A CSS font family.
     pub font: String,
-    /// Colours that replace the usual ones of some roles.
-    pub methods: Vec<(Role, Colour)>,
+    /// Colours that replace the usual ones of some styles.
+    pub overrides: Vec<(Style, Colour)>,
 }
 
 impl Theme {
@@ -55,7 +51,7 @@ impl Theme {
             muted: (98, 106, 117),
             rule: (225, 228, 233),
             font,
-            methods: Vec::new(),
+            overrides: Vec::new(),
         }
     }
 
@@ -70,36 +66,39 @@ impl Theme {
         }
     }
 
-    /// The colour of a role.
-    pub fn colour(&self, role: Role) -> Colour {
-        if let Some((_, chosen)) = self.methods.iter().find(|(method, _)| *method == role) {
+    /// The colour of a style.
+    pub fn colour(&self, style: Style) -> Colour {
+        if let Some((_, chosen)) = self.overrides.iter().find(|(overridden, _)| *overridden == style) {
             return *chosen;
         }
         let is_dark = self.background.1 < 128;
-        match role {
-            Role::Truth => self.ink,
-            Role::Guide => self.muted,
-            Role::Unstructured => (140, 105, 225),
-            Role::ForwardEuler => (213, 94, 0),
-            Role::SymplecticEuler => (230, 159, 0),
-            Role::SymplecticEulerCorrected if is_dark => (86, 180, 233),
-            Role::SymplecticEulerCorrected => (0, 114, 178),
-            Role::Midpoint => (204, 121, 167),
-            Role::MidpointCorrected => (0, 158, 115),
+        match style {
+            Style::Reference => self.ink,
+            Style::Guide => self.muted,
+            Style::Violet => (140, 105, 225),
+            Style::Vermilion => (213, 94, 0),
+            Style::Orange => (230, 159, 0),
+            Style::Blue if is_dark => (86, 180, 233),
+            Style::Blue => (0, 114, 178),
+            Style::Pink => (204, 121, 167),
+            Style::Green => (0, 158, 115),
+            Style::Indigo if is_dark => (240, 228, 66),
+            Style::Indigo => (74, 20, 140),
         }
     }
 }
 
-impl Role {
+impl Style {
     /// The lengths of its dashes and gaps in pixels. Empty for a solid line.
     pub fn dashes(self) -> &'static [f64] {
         match self {
-            Self::Truth | Self::MidpointCorrected | Self::Guide => &[],
-            Self::ForwardEuler => &[2.0, 3.5],
-            Self::SymplecticEuler => &[9.0, 3.5, 2.0, 3.5],
-            Self::SymplecticEulerCorrected => &[12.0, 4.0],
-            Self::Midpoint => &[5.5, 4.0],
-            Self::Unstructured => &[16.0, 2.5, 2.5, 2.5, 2.5, 2.5],
+            Self::Reference | Self::Green | Self::Guide => &[],
+            Self::Vermilion => &[2.0, 3.5],
+            Self::Orange => &[9.0, 3.5, 2.0, 3.5],
+            Self::Blue => &[12.0, 4.0],
+            Self::Pink => &[5.5, 4.0],
+            Self::Indigo => &[22.0, 3.0],
+            Self::Violet => &[16.0, 2.5, 2.5, 2.5, 2.5, 2.5],
         }
     }
 }

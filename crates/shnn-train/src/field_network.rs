@@ -2,13 +2,13 @@
 
 use crate::least_squares::LeastSquares;
 use rand::RngExt;
-use shnn_dynamics::{Evaluation, Hamiltonian, Region, States, Stream};
+use shnn_dynamics::{Region, States, Stream, VectorField};
 
 const UNITS: usize = 64;
 const RIDGE: f64 = 1e-6;
 
 /// One frozen random layer, and an output for each component of the field. Nothing makes that the
-/// field of any Hamiltonian, so its energies are NaN.
+/// field of any Hamiltonian.
 #[derive(Debug, Clone)]
 pub struct FieldNetwork {
     region: Region,
@@ -57,17 +57,12 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-impl Hamiltonian for FieldNetwork {
-    fn dim(&self) -> usize {
-        self.region.dim()
-    }
-
-    fn evaluate(&self, states: &States) -> Evaluation {
+impl VectorField for FieldNetwork {
+    fn field(&self, _times: &[f64], states: &States) -> States {
         let field = |state| {
             let activations = self.activations(state);
             self.outputs.iter().map(move |weights| dot(weights, &activations))
         };
-        let fields = States::new(self.dim(), states.rows().flat_map(field).collect());
-        Evaluation { energies: vec![f64::NAN; states.len()], fields }
+        States::new(states.dim(), states.rows().flat_map(field).collect())
     }
 }

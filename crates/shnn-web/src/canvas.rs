@@ -1,7 +1,8 @@
-use crate::values::from_js;
+use crate::values::{Thrown, from_js};
 use plotters_canvas::CanvasBackend;
 use serde::Deserialize;
-use shnn::plot::{Area, Colour, Painter, Role, SUBPIXELS, Theme, Weight};
+use shnn::figures::Role;
+use shnn::plot::{Area, Colour, Painter, SUBPIXELS, Theme, Weight};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
@@ -22,9 +23,10 @@ pub struct Look {
 #[wasm_bindgen(typescript_custom_section)]
 const COLOUR: &str = "export type Colour = [number, number, number];";
 
-pub(crate) fn theme(look: JsValue) -> Result<Theme, JsError> {
+pub(crate) fn theme(look: JsValue) -> Result<Theme, Thrown> {
     let Look { background, ink, muted, rule, font, methods } = from_js(look)?;
-    Ok(Theme { background, ink, muted, rule, font, methods })
+    let overrides = methods.into_iter().map(|(role, colour)| (role.style(), colour)).collect();
+    Ok(Theme { background, ink, muted, rule, font, overrides })
 }
 
 /// Clears `canvas`, which shows `width` CSS pixels, and prepares to paint on it.
@@ -32,7 +34,7 @@ pub(crate) fn painter<'a>(
     canvas: &HtmlCanvasElement,
     width: f64,
     theme: &'a Theme,
-) -> Result<(Painter<'a, CanvasBackend>, Area), JsError> {
+) -> Result<(Painter<'a, CanvasBackend>, Area), Thrown> {
     let refused = || JsError::new("the browser gave no canvas to draw on. Reload the page");
     let context: CanvasRenderingContext2d =
         canvas.get_context("2d").ok().flatten().ok_or_else(refused)?.unchecked_into();
@@ -51,9 +53,11 @@ pub fn draw_sample(
     width: f64,
     #[wasm_bindgen(unchecked_param_type = "string")] role: JsValue,
     #[wasm_bindgen(unchecked_param_type = "Look")] look: JsValue,
-) -> Result<(), JsError> {
+) -> Result<(), Thrown> {
     let theme = theme(look)?;
     let (mut painter, area) = painter(canvas, width, &theme)?;
     let middle = 0.5 * area.bottom;
-    Ok(painter.line(&[[0.0, middle], [width, middle]], from_js(role)?, Weight::Bold, &area)?)
+    Ok(painter
+        .line(&[[0.0, middle], [width, middle]], from_js::<Role>(role)?.style(), Weight::Bold, &area)
+        .map_err(JsError::from)?)
 }

@@ -1,48 +1,40 @@
-use crate::values::{from_js, to_js};
+use crate::values::{Thrown, from_files, from_js, to_files, to_js};
 use js_sys::Uint8Array;
-use serde::{Deserialize, Serialize};
-use shnn::dynamics::coordinate_names;
-use shnn::{Error, Hamiltonian, Order, States};
-use shnn_demo::{About, Setup};
+use serde::Serialize;
+use shnn::dynamics::pace;
+use shnn_demo::{About, Panel, Run, SceneUpdate};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
-/// H and its field at some states.
+/// Models that were put back on show, and the run that made them.
 #[derive(Serialize, Tsify)]
-pub struct Evaluation {
-    energies: Vec<f64>,
-    #[tsify(type = "number[][]")]
-    fields: States,
-}
-
-/// What to follow.
-#[derive(Deserialize, Tsify)]
-pub struct RolloutRequest {
-    start: Vec<f64>,
-    duration: f64,
-    dt: Option<f64>,
-    #[tsify(type = "string")]
-    order: Order,
-    discrete: bool,
-}
-
-/// States along one orbit.
-#[derive(Serialize, Tsify)]
-pub struct Rollout {
-    times: Vec<f64>,
-    #[tsify(type = "number[][]")]
-    states: States,
-    /// Whether it was cut short where it left the region that had data.
-    left_region: bool,
+pub struct Restored {
+    run: Run,
+    about: About,
 }
 
 /// [`shnn_demo::Lab`] for JavaScript. A call must end before the next begins.
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Lab {
-    lab: shnn_demo::Lab,
-    /// The panels of the latest scene.
-    panels: Vec<shnn_demo::Panel>,
+    pub(crate) lab: shnn_demo::Lab,
+    /// The panels of the latest scene, until they are taken.
+    panels: Vec<Panel>,
+}
+
+/// What `setup` would do.
+#[wasm_bindgen(unchecked_return_type = "Run")]
+pub fn check(
+    #[wasm_bindgen(unchecked_param_type = "Setup")] setup: JsValue,
+    tables: Vec<Uint8Array>,
+) -> Result<JsValue, Thrown> {
+    to_js(&shnn_demo::Lab::check(&from_js(setup)?, &from_files(&tables))?)
+}
+
+/// What a model file says of itself.
+#[wasm_bindgen(unchecked_return_type = "About")]
+pub fn inspect(file: &[u8]) -> Result<JsValue, Thrown> {
+    to_js(&shnn_demo::Lab::inspect(file)?)
 }
 
 #[wasm_bindgen]
@@ -54,131 +46,111 @@ impl Lab {
     }
 
     /// Prepares to train.
-    #[wasm_bindgen(unchecked_return_type = "Outlook")]
+    #[wasm_bindgen(unchecked_return_type = "Run")]
     pub fn begin(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Setup")] setup: JsValue,
         tables: Vec<Uint8Array>,
         checkpoints: Vec<Uint8Array>,
-    ) -> Result<JsValue, JsError> {
-        let [tables, checkpoints] =
-            [tables, checkpoints].map(|files| files.iter().map(Uint8Array::to_vec).collect::<Vec<_>>());
-        to_js(&self.lab.begin(from_js(setup)?, &tables, &checkpoints)?)
+    ) -> Result<JsValue, Thrown> {
+        to_js(&self.lab.begin(&from_js(setup)?, &from_files(&tables), &from_files(&checkpoints))?)
     }
 
     /// Uses the GPU for the run just prepared or the file just opened.
     #[wasm_bindgen(js_name = useGpu)]
-    pub async fn use_gpu(&mut self) -> Result<(), JsError> {
+    pub async fn use_gpu(&mut self) -> Result<(), Thrown> {
         Ok(self.lab.use_gpu().await?)
     }
 
-    /// The best weights of each run, from which another lab could take over.
+    /// The best weights of each scheme, from which another lab could take over.
     pub async fn checkpoints(&self) -> Vec<Uint8Array> {
-        self.lab.checkpoints().await.iter().map(|file| file.as_slice().into()).collect()
-    }
-
-    /// Prepares a rough fit. Returns whether there is one: only instant runs have drafts.
-    #[wasm_bindgen(js_name = beginDraft)]
-    pub fn begin_draft(
-        &mut self,
-        #[wasm_bindgen(unchecked_param_type = "Setup")] setup: JsValue,
-    ) -> Result<bool, JsError> {
-        Ok(from_js::<Setup>(setup)?
-            .draft()
-            .map(|draft| self.lab.begin(draft, &[], &[]))
-            .transpose()?
-            .is_some())
+        to_files(&self.lab.checkpoints().await)
     }
 
     /// Trains for `rounds` updates or about `seconds`, whichever is less.
     #[wasm_bindgen(unchecked_return_type = "Step")]
-    pub async fn advance(&mut self, rounds: usize, seconds: f64) -> Result<JsValue, JsError> {
+    pub async fn advance(&mut self, rounds: usize, seconds: f64) -> Result<JsValue, Thrown> {
         to_js(&self.lab.advance(rounds, seconds).await?)
+    }
+
+    /// The summary of the run, once it is done.
+    #[wasm_bindgen(unchecked_return_type = "Report")]
+    pub async fn report(&self) -> Result<JsValue, Thrown> {
+        to_js(&self.lab.report().await?)
     }
 
     /// Puts the best models so far on show.
     #[wasm_bindgen(unchecked_return_type = "About")]
-    pub async fn adopt(&mut self) -> Result<JsValue, JsError> {
-        self.lab.adopt().await?;
-        to_js(&About::new(self.lab.learned()?))
+    pub async fn adopt(&mut self) -> Result<JsValue, Thrown> {
+        to_js(&self.lab.adopt().await?)
     }
 
-    /// Puts a model file on show. A bad file changes nothing.
+    /// Puts the first of `files` on show, beside the others.
     #[wasm_bindgen(unchecked_return_type = "About")]
-    pub fn open(&mut self, bytes: &[u8]) -> Result<JsValue, JsError> {
-        self.lab.open(bytes)?;
-        to_js(&About::new(self.lab.learned()?))
+    pub fn open(&mut self, files: Vec<Uint8Array>) -> Result<JsValue, Thrown> {
+        to_js(&self.lab.open(&from_files(&files))?)
     }
 
-    /// The summary of the adopted run.
-    #[wasm_bindgen(unchecked_return_type = "Report")]
-    pub async fn report(&mut self, exact: bool) -> Result<JsValue, JsError> {
-        to_js(&self.lab.report(exact).await?)
-    }
-
-    /// Adds a model file to those on show, for comparison.
-    #[wasm_bindgen(js_name = openBeside)]
-    pub fn open_beside(&mut self, bytes: &[u8]) -> Result<(), JsError> {
-        Ok(self.lab.open_beside(bytes)?)
+    /// Puts `files`, which `setup` made, back on show.
+    #[wasm_bindgen(unchecked_return_type = "Restored")]
+    pub fn restore(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "Setup")] setup: JsValue,
+        tables: Vec<Uint8Array>,
+        files: Vec<Uint8Array>,
+        is_final: bool,
+    ) -> Result<JsValue, Thrown> {
+        let (run, about) =
+            self.lab.restore(&from_js(setup)?, &from_files(&tables), &from_files(&files), is_final)?;
+        to_js(&Restored { run, about })
     }
 
     /// The file of the model on show, and then of those that it is compared with.
     pub fn save(&self) -> Vec<Uint8Array> {
-        self.lab.models().map(|learned| learned.model().to_bytes().as_slice().into()).collect()
+        to_files(&self.lab.save())
     }
 
-    /// Composes a scene, with about `seconds` of work on its slow parts.
-    #[wasm_bindgen(unchecked_return_type = "Scene")]
+    /// Works on a scene, until it has more to show or for about `seconds`.
+    #[wasm_bindgen(unchecked_return_type = "SceneUpdate")]
     pub async fn scene(
         &mut self,
-        #[wasm_bindgen(unchecked_param_type = "Staging")] staging: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "SceneRequest")] request: JsValue,
         seconds: f64,
-    ) -> Result<JsValue, JsError> {
-        let scene = self.lab.scene(&from_js(staging)?, seconds).await?;
-        let outline = to_js(&scene);
-        self.panels = scene.panels;
+    ) -> Result<JsValue, Thrown> {
+        let update = self.lab.scene(&from_js(request)?, seconds).await?;
+        self.keeping_panels(update)
+    }
+
+    /// The panels of the latest update, each for a [`crate::Picture`]. They have tens of thousands
+    /// of points that only Rust reads, so they travel as bytes.
+    #[wasm_bindgen(js_name = takePanels)]
+    pub fn take_panels(&mut self) -> Vec<Uint8Array> {
+        let bytes = |panel: Panel| postcard::to_allocvec(&panel).expect("a panel is plain data");
+        to_files(&self.panels.drain(..).map(bytes).collect::<Vec<_>>())
+    }
+
+    /// Trains on the CPU for up to about `seconds` and adopts the models, without giving the thread up.
+    #[wasm_bindgen(js_name = trainNow, unchecked_return_type = "About")]
+    pub fn train_now(&mut self, seconds: f64) -> Result<JsValue, Thrown> {
+        pace::finish(self.lab.advance(usize::MAX, seconds))?;
+        pace::finish(self.adopt())
+    }
+
+    /// [`Self::scene`] on the CPU, without giving the thread up.
+    #[wasm_bindgen(js_name = sceneNow, unchecked_return_type = "SceneUpdate")]
+    pub fn scene_now(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "SceneRequest")] request: JsValue,
+        seconds: f64,
+    ) -> Result<JsValue, Thrown> {
+        pace::finish(self.scene(request, seconds))
+    }
+}
+
+impl Lab {
+    fn keeping_panels(&mut self, update: SceneUpdate) -> Result<JsValue, Thrown> {
+        let outline = to_js(&update);
+        self.panels = update.scene.map_or(Vec::new(), |scene| scene.panels);
         outline
-    }
-
-    /// A panel of the latest scene, for a [`crate::Picture`]. It has tens of thousands of points
-    /// that only Rust reads, so it travels as bytes.
-    pub fn panel(&self, index: usize) -> Option<Vec<u8>> {
-        postcard::to_allocvec(self.panels.get(index)?).ok()
-    }
-
-    /// H and its field at `points`, without any interpolation.
-    #[wasm_bindgen(unchecked_return_type = "Evaluation")]
-    pub fn evaluate(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "number[][]")] points: JsValue,
-        order: &str,
-    ) -> Result<JsValue, JsError> {
-        let (learned, points) = (self.lab.learned()?, from_js::<Vec<Vec<f64>>>(points)?);
-        let dim = learned.dim();
-        if let Some(point) = points.iter().find(|point| point.len() != dim) {
-            return Err(Error::StateLength { found: point.len(), names: coordinate_names(dim) }.into());
-        }
-        let states = States::new(dim, points.concat());
-        if !states.values().iter().all(|value| value.is_finite()) {
-            return Err(JsError::new("a state holds a number that is not finite. Leave it out"));
-        }
-        let values = learned.hamiltonian(order.parse()?)?.evaluate(&states);
-        to_js(&Evaluation { energies: values.energies, fields: values.fields })
-    }
-
-    /// One orbit of the model on show.
-    #[wasm_bindgen(unchecked_return_type = "Rollout")]
-    pub fn rollout(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "RolloutRequest")] request: JsValue,
-    ) -> Result<JsValue, JsError> {
-        let (learned, RolloutRequest { start, duration, dt, order, discrete }) =
-            (self.lab.learned()?, from_js(request)?);
-        let orbit = if discrete {
-            learned.discrete_rollout(&start, duration)
-        } else {
-            learned.rollout(&start, duration, dt, order)
-        }?;
-        to_js(&Rollout { times: orbit.times, states: orbit.states, left_region: orbit.left_region })
     }
 }

@@ -5,6 +5,7 @@
 
 mod canvas;
 mod lab;
+mod model;
 #[cfg(feature = "webgpu")]
 mod parity;
 mod picture;

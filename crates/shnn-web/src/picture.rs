@@ -1,4 +1,5 @@
 use crate::canvas::{painter, theme};
+use crate::values::Thrown;
 use shnn::plot::{Frame, Theme, draw_sheet, to_svg};
 use shnn_demo::Panel;
 use wasm_bindgen::prelude::*;
@@ -45,16 +46,19 @@ impl Picture {
         canvas: &HtmlCanvasElement,
         width: f64,
         #[wasm_bindgen(unchecked_param_type = "Look")] look: JsValue,
-    ) -> Result<(), JsError> {
+    ) -> Result<(), Thrown> {
         self.theme = theme(look)?;
         let (mut painter, area) = painter(canvas, width, &self.theme)?;
-        self.frames = self.panel.draw(&mut painter, area)?;
+        self.frames = self.panel.draw(&mut painter, area).map_err(JsError::from)?;
         Ok(())
     }
 
     /// Draws what moves, on a canvas that lies over the still one. `phase` runs from 0 to 1.
-    pub fn animate(&self, canvas: &HtmlCanvasElement, width: f64, phase: f64) -> Result<(), JsError> {
-        Ok(self.panel.animate(&mut painter(canvas, width, &self.theme)?.0, &self.frames, phase)?)
+    pub fn animate(&self, canvas: &HtmlCanvasElement, width: f64, phase: f64) -> Result<(), Thrown> {
+        Ok(self
+            .panel
+            .animate(&mut painter(canvas, width, &self.theme)?.0, &self.frames, phase)
+            .map_err(JsError::from)?)
     }
 
     /// The values at a place, a line to each.
@@ -68,15 +72,15 @@ impl Picture {
         self.panel.start_at(&self.frames, [x, y])
     }
 
-    /// The start, some presses of a key further across and up.
-    pub fn nudged(&self, across: f64, up: f64) -> Option<Vec<f64>> {
-        self.panel.nudged([across, up])
+    /// The state some presses of a key further across and up than `from`, or than the start.
+    pub fn nudged(&self, across: f64, up: f64, from: Option<Vec<f64>>) -> Option<Vec<f64>> {
+        self.panel.nudged([across, up], from)
     }
 
     /// Draws it for export, with its background, title and legend.
-    pub fn print(&self, canvas: &HtmlCanvasElement, width: f64, phase: f64) -> Result<(), JsError> {
+    pub fn print(&self, canvas: &HtmlCanvasElement, width: f64, phase: f64) -> Result<(), Thrown> {
         let (mut painter, area) = painter(canvas, width, &self.theme)?;
-        draw_sheet(&mut painter, &self.panel.sheet(&self.frames, phase), area)?;
+        draw_sheet(&mut painter, &self.panel.sheet(&self.frames, phase), area).map_err(JsError::from)?;
         Ok(())
     }
 

@@ -2,8 +2,8 @@ use super::{ModelArgs, coordinate};
 use crate::failure::{Failure, Outcome};
 use crate::files::Output;
 use crate::image;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use shnn::figures::{View, ViewOptions, view};
-use shnn::one_of;
 use std::path::PathBuf;
 
 const SIZE: [u32; 2] = [760, 620];
@@ -14,7 +14,7 @@ pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
     /// The figure
-    #[arg(long, value_name = "NAME", default_value_t, value_parser = one_of::<View>())]
+    #[arg(long, value_name = "NAME", default_value_t, value_parser = view_names())]
     view: View,
     /// The file to write: .svg, .png, or .csv for the figure's numbers
     #[arg(short, long, value_name = "FILE")]
@@ -31,6 +31,11 @@ pub struct Args {
     /// How long the orbits last (default: 50 times the model's h)
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     duration: Option<f64>,
+}
+
+fn view_names() -> impl TypedValueParser<Value = View> {
+    let names = View::all().filter(|view| !view.is_live()).map(<&str>::from);
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<View>())
 }
 
 pub fn run(Args { model, view: name, output, axes, through, from, duration }: Args) -> Outcome {

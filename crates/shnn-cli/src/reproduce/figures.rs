@@ -4,16 +4,19 @@ use super::cells::Cells;
 use super::paper::{METHODS, SCHEMES, STEPS};
 use super::results::Row;
 use shnn::analysis::RolloutError;
-use shnn::dynamics::Orbit;
-use shnn::figures::{Series, Slice, Spread, against_h, against_time, error_map, loss, phase_portrait};
-use shnn::plot::{Figure, Role, Sheet};
-use shnn::{Error, Hamiltonian, Order, Scheme, States, System, output_times};
+use shnn::dynamics::pace::finish;
+use shnn::figures::{
+    Choices, Comparison, Role, SampleCache, Series, Slice, Spread, Trajectory, View, against_h, against_time,
+    along_orbit, error_map, loss, phase_portrait,
+};
+use shnn::plot::{Figure, Scale, Sheet};
+use shnn::{Error, Order, Scheme, System, output_times};
 
 const LARGEST_STEP: f64 = 0.8;
-const TOLERANCE: f64 = 1e-7;
-const ARROWS: usize = 15;
-
-type Named = (Series, Box<dyn Hamiltonian>);
+/// The time between the rows of an orbit.
+const DT: f64 = 0.05;
+/// The cells along a side of an error map.
+const MAP_SIZE: usize = 90;
 
 /// One numbered figure.
 pub struct Plate {
@@ -31,12 +34,8 @@ impl Plate {
         columns: usize,
         panel_size: [u32; 2],
     ) -> Self {
-        Self {
-            number,
-            caption,
-            sheet: Sheet { columns: columns.min(figures.len()).max(1), figures },
-            panel_size,
-        }
+        let columns = columns.min(figures.len()).max(1);
+        Self { number, caption, sheet: Sheet::new(figures, columns), panel_size }
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -48,7 +47,7 @@ impl Plate {
 /// The figures that the chosen systems allow.
 pub fn draw_up(cells: &Cells, results: &[Row]) -> Result<Vec<Plate>, Error> {
     let losses = if cells.grid.recipe.is_some() { loss_curves(cells) } else { final_losses(results) };
-    let plates = [losses, errors(results), long_orbits(cells)?, error_maps(cells), dephasing(cells)?];
+    let plates = [losses, errors(results), long_orbits(cells)?, error_maps(cells)?, dephasing(cells)?];
     Ok(plates.into_iter().filter(|plate| !plate.sheet.figures.is_empty()).collect())
 }
 
@@ -64,7 +63,7 @@ fn panels_against_h(
     value: fn(&Row) -> Option<Spread>,
 ) -> Vec<Figure> {
     let curve = |rows: &[Row]| {
-        let series = Series { label: rows[0].method.clone(), role: rows[0].role };
+        let series = Series { role: rows[0].role, name: rows[0].method.clone(), detail: String::new() };
         Some((series, rows.iter().map(value).collect::<Option<_>>()?))
     };
     let panel = |rows: &[Row]| {
@@ -89,7 +88,7 @@ fn loss_curves(cells: &Cells) -> Plate {
     let panel = |system: System, h: f64| {
         let history = |scheme| {
             let training = cells.reproduction(system, h, scheme).model().details.training.as_ref()?;
-            Some((Series::learned(Some(scheme), 1), training.history.as_slice()))
+            Some((Series::learned(scheme, 1), training.clone()))
         };
         titled(
             format!("{system}, h = {h}"),
@@ -108,37 +107,19 @@ fn errors(results: &[Row]) -> Plate {
     Plate::new(3, caption, panels, 3, [420, 480])
 }
 
-/// The true Hamiltonian, then the paper's methods.
-fn hamiltonians(cells: &Cells, system: System, h: f64) -> Result<Vec<Named>, Error> {
-    let mut all: Vec<(_, Box<dyn Hamiltonian>)> = vec![(Series::truth(), Box::new(system))];
-    for (scheme, order) in METHODS {
+/// The truth and the paper's methods.
+fn comparison(cells: &Cells, system: System, h: f64) -> Result<Comparison<'_>, Error> {
+    let model = |(scheme, order): (Scheme, Order)| {
         let learned = cells.reproduction(system, h, scheme);
-        all.push((
-            Series::learned(Some(scheme), learned.order(order)?),
-            Box::new(learned.hamiltonian(order)?),
-        ));
-    }
-    Ok(all)
+        Ok((learned, learned.order(order)?))
+    };
+    Comparison::new(METHODS.into_iter().map(model).collect::<Result<_, Error>>()?, &SampleCache::default())
 }
 
-fn orbits(
-    cells: &Cells,
-    system: System,
-    h: f64,
-    start: [f64; 2],
-    duration: f64,
-) -> Result<Vec<(Series, Orbit)>, Error> {
-    let (learned, times) = (cells.reproduction(system, h, Scheme::Midpoint), output_times(duration, 0.05)?);
-    let follow = |(series, hamiltonian): (Series, Box<dyn Hamiltonian>)| {
-        Ok((
-            series,
-            learned
-                .integrator(&*hamiltonian, TOLERANCE)
-                .orbits(&States::single(&start), &times)?
-                .swap_remove(0),
-        ))
-    };
-    hamiltonians(cells, system, h)?.into_iter().map(follow).collect()
+fn orbits(comparison: &Comparison, start: [f64; 2], duration: f64) -> Result<Vec<Trajectory>, Error> {
+    let (slice, rows) = (&Slice::new(comparison.main().0.region()), (duration / DT).round() as usize);
+    let choices = Choices { slice, start: &start, duration, rows, pairs: None, patience: None };
+    Ok(finish(comparison.compose(View::Trajectories, &choices))?.trajectories)
 }
 
 fn long_orbits(cells: &Cells) -> Result<Plate, Error> {
@@ -150,22 +131,27 @@ fn long_orbits(cells: &Cells) -> Result<Plate, Error> {
             continue;
         }
         let learned = cells.reproduction(system, LARGEST_STEP, Scheme::SymplecticEuler);
-        let (slice, orbits) =
-            (Slice::new(learned.region()), orbits(cells, system, LARGEST_STEP, start, 12.0)?);
-        let portrait = |field: &dyn Hamiltonian, orbits| {
-            let states = slice.arrow_states(ARROWS);
-            phase_portrait(&slice, "field", slice.arrows(&states, &field.evaluate(&states).fields), orbits)
-        };
-        panels.push(titled(format!("{system}: true"), portrait(&system, &orbits[..1])));
-        panels
-            .push(titled(format!("{system}: learned"), portrait(&learned.hamiltonian(Order::Raw)?, &orbits)));
+        let comparison = comparison(cells, system, LARGEST_STEP)?;
+        let (slice, orbits) = (Slice::new(learned.region()), orbits(&comparison, start, 12.0)?);
+        for (name, role, orbits) in
+            [("true", Role::Truth, &orbits[..1]), ("learned", Role::SymplecticEuler, &orbits)]
+        {
+            let arrows =
+                comparison.member(role).map_or(Vec::new(), |member| finish(member.arrows(&slice)).to_vec());
+            panels.push(titled(
+                format!("{system}: {name}"),
+                phase_portrait(&slice, ("field", arrows), &[], None, orbits),
+            ));
+        }
 
         let times = output_times(100.0, 0.5)?;
         let truth = learned.staying_orbits(50, &times)?;
         let mut curves = Vec::new();
-        for (series, hamiltonian) in hamiltonians(cells, system, LARGEST_STEP)?.into_iter().skip(1) {
+        for &(model, order) in &comparison.models {
+            let (series, hamiltonian) =
+                (Series::of(model.model(), order), model.hamiltonian(Order::Number(order))?);
             let error =
-                RolloutError::between(&learned.orbits_beside(&*hamiltonian, &truth, &times)?, &truth, &times);
+                RolloutError::between(&learned.orbits_beside(&hamiltonian, &truth, &times)?, &truth, &times);
             let values = error.times.iter().zip(&error.mean).zip(&error.standard_error);
             curves.push((
                 series,
@@ -174,50 +160,36 @@ fn long_orbits(cells: &Cells) -> Result<Plate, Error> {
                     .collect(),
             ));
         }
-        panels.push(against_time(&format!("{system}: 50 orbits"), "mean squared error", true, &curves));
+        panels.push(against_time(&format!("{system}: 50 orbits"), "mean squared error", Scale::Log, &curves));
     }
     Ok(Plate::new(4, caption, panels, 3, [420, 400]))
 }
 
-fn error_maps(cells: &Cells) -> Plate {
+fn error_maps(cells: &Cells) -> Result<Plate, Error> {
     let caption = "The spring's uncorrected, modified Hamiltonian less the true one, over the region of the data. Each panel has its own scale.";
     let panel = |scheme: Scheme, h: f64| {
         let learned = cells.reproduction(System::Spring, h, scheme);
         let slice = Slice::new(learned.region());
-        let (raw, truth) =
-            (slice.energies(&learned.correction().raw(), 30), slice.energies(&System::Spring, 30));
-        titled(
-            format!("{scheme}, h = {h}"),
-            error_map(&slice, &Series::learned(Some(scheme), 1), &raw, &truth),
-        )
+        let members = Comparison::new(vec![(learned, 1)], &SampleCache::default())?.members;
+        let [truth, raw] = [0, 1].map(|index| finish(members[index].energies(&slice, MAP_SIZE)));
+        let mut figure =
+            titled(format!("{scheme}, h = {h}"), error_map(&slice, &members[1].series, &raw, &truth));
+        // The title names the scheme, and a legend could only repeat it.
+        figure.marks.iter_mut().for_each(|mark| mark.label.clear());
+        Ok(figure)
     };
     let schemes = SCHEMES.into_iter().filter(|_| cells.grid.systems.contains(&System::Spring));
-    Plate::new(
-        5,
-        caption,
-        schemes.flat_map(|scheme| [0.8, 0.2, 0.05].map(|h| panel(scheme, h))).collect(),
-        3,
-        [420, 340],
-    )
+    let panels = schemes.flat_map(|scheme| [0.8, 0.2, 0.05].map(|h| panel(scheme, h)));
+    Ok(Plate::new(5, caption, panels.collect::<Result<_, Error>>()?, 3, [420, 340]))
 }
 
 fn dephasing(cells: &Cells) -> Result<Plate, Error> {
     let caption = "The pendulum's momentum from p = 1.5, q = −0.4. The learned orbits keep their shape, and drift out of phase.";
     let panel = |h: f64| {
-        let momentum = |(series, orbit): (Series, Orbit)| {
-            (
-                series,
-                orbit
-                    .times
-                    .iter()
-                    .zip(orbit.states.column(0))
-                    .map(|(&x, y)| Spread { x, y, band: None })
-                    .collect(),
-            )
-        };
+        let orbits = orbits(&comparison(cells, System::Pendulum, h)?, [1.5, -0.4], 40.0)?;
         let curves: Vec<_> =
-            orbits(cells, System::Pendulum, h, [1.5, -0.4], 40.0)?.into_iter().map(momentum).collect();
-        Ok(against_time(&format!("pendulum, h = {h}"), "momentum p", false, &curves))
+            orbits.iter().map(|each| along_orbit(each, each.orbit.states.column(0))).collect();
+        Ok(against_time(&format!("pendulum, h = {h}"), "momentum p", Scale::Linear, &curves))
     };
     let steps = [0.4, 0.8].into_iter().filter(|_| cells.grid.systems.contains(&System::Pendulum));
     Ok(Plate::new(6, caption, steps.map(panel).collect::<Result<_, Error>>()?, 1, [1260, 290]))

@@ -3,8 +3,7 @@
 use super::cells::Cells;
 use super::paper::{self, METHODS, STEPS};
 use crate::failure::Outcome;
-use shnn::figures::Series;
-use shnn::plot::Role;
+use shnn::figures::{Role, Series};
 use shnn::{Error, Learned, Order, System};
 use std::io::{self, Write};
 
@@ -52,12 +51,12 @@ pub fn measure(cells: &Cells) -> Outcome<Vec<Row>> {
 fn row(system: System, learned: &Learned, order: Order, paper_eps_h: Option<f64>) -> Result<Row, Error> {
     let (model, error) = (learned.model(), learned.energy_error(order)?.ok_or(Error::NoTruth)?);
     let order = learned.order(order)?;
-    let Series { label: method, role } = Series::learned(model.scheme, order);
+    let series = Series::of(model, order);
     let test_loss = model.details.training.as_ref().ok_or(Error::NoHistory)?.best.test;
     let [lower_quartile, _, upper_quartile] = error.quartiles;
     Ok(Row {
         system,
-        method,
+        method: series.label(),
         h: model.h,
         order,
         eps_h: error.mean,
@@ -65,7 +64,7 @@ fn row(system: System, learned: &Learned, order: Order, paper_eps_h: Option<f64>
         upper_quartile,
         paper_eps_h,
         test_loss,
-        role,
+        role: series.role,
     })
 }
 

@@ -19,13 +19,15 @@ pub struct Panel {
     pub(crate) figures: Vec<Figure>,
     pub(crate) motion: Motion,
     pub(crate) handle: Option<Handle>,
-    /// Named values over the first figure, for the pointer to read.
+    /// Named values at the same points of the first figure, for the pointer to read.
     pub(crate) values: Vec<(String, Grid)>,
+    /// Those of [`Sheet::remarks`].
+    pub(crate) remarks: Vec<(String, String)>,
 }
 
 impl Panel {
     pub(crate) fn still(figures: Vec<Figure>) -> Self {
-        Self { figures, motion: Motion::Still, handle: None, values: Vec::new() }
+        Self { figures, motion: Motion::Still, handle: None, values: Vec::new(), remarks: Vec::new() }
     }
 
     /// What it shows.
@@ -73,6 +75,6 @@ impl Panel {
         if let (Motion::Mechanism { .. }, Some(frame)) = (&self.motion, frames.first()) {
             figures[0].marks.extend(self.motion.marks(phase, frame));
         }
-        Sheet { figures, columns: 1 }
+        Sheet { figures, columns: 1, remarks: self.remarks.clone() }
     }
 }

@@ -1,7 +1,6 @@
 use crate::mechanism::Mechanism;
 use serde::{Deserialize, Serialize};
-use shnn::figures::Series;
-use shnn::plot::{Frame, Mark, Point, Role, Shape, Weight};
+use shnn::plot::{Frame, Mark, Point, Shape, Style, Weight};
 
 /// The rows of a whole orbit.
 pub(crate) const ROWS: usize = 900;
@@ -12,7 +11,7 @@ const TRAIL: usize = 110;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Track {
     label: String,
-    role: Role,
+    style: Style,
     rows: Vec<Vec<Point>>,
 }
 
@@ -29,8 +28,8 @@ pub(crate) enum Motion {
 }
 
 impl Track {
-    pub(crate) fn new(series: &Series, rows: impl Iterator<Item = Vec<Point>>) -> Self {
-        Self { label: series.label.clone(), role: series.role, rows: rows.collect() }
+    pub(crate) fn new(label: String, style: Style, rows: impl Iterator<Item = Vec<Point>>) -> Self {
+        Self { label, style, rows: rows.collect() }
     }
 
     fn row(&self, phase: f64) -> usize {
@@ -50,7 +49,7 @@ impl Track {
 
     /// Each track's dots are smaller than the last's, so that those that coincide all show.
     fn dots(&self, points: Vec<Point>, index: usize, size: f64) -> Mark {
-        Mark::new(&self.label, self.role, Shape::Dots(points, size * (1.0 - 0.2 * index as f64)))
+        Mark::new(&self.label, self.style, Shape::Dots(points, size * (1.0 - 0.2 * index as f64)))
     }
 }
 
@@ -70,9 +69,9 @@ impl Motion {
                     if mechanism.leaves_trail() {
                         let behind = track.rows[row.saturating_sub(TRAIL)..=row].iter().chain([&points]);
                         let path = behind.map(|points| points[points.len() - 1]).collect();
-                        marks.push(Mark::new("", track.role, Shape::Lines(vec![path], Weight::Faint)));
+                        marks.push(Mark::new("", track.style, Shape::Lines(vec![path], Weight::Faint)));
                     }
-                    marks.push(mechanism.links(&points, track.role));
+                    marks.push(mechanism.links(&points, track.style));
                     let size = frame.area.width() / (17.0 + 4.0 * points.len() as f64);
                     masses.push(track.dots(points, index, size.min(20.0)));
                 }

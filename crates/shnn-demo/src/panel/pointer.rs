@@ -81,8 +81,10 @@ impl Panel {
         }
         let curve = nearest(figure, frame, pixel).filter(|_| self.values.is_empty());
         let point = curve.map_or(frame.to_point(pixel), |(_, point)| point);
+        // Between the points of a grid there would only be an interpolation to read.
+        let point = self.values.first().map_or(point, |(_, grid)| grid.nearest(point).0);
         let mut lines: Vec<_> = curve.map(|(mark, _)| mark.label.clone()).into_iter().collect();
-        let values = self.values.iter().map(|(name, grid)| (name, grid.value_at(point)));
+        let values = self.values.iter().map(|(name, grid)| (name, grid.nearest(point).1));
         let all = [(&figure.x.label, point[0]), (&figure.y.label, point[1])].into_iter().chain(values);
         lines.extend(
             all.filter(|(_, value)| value.is_finite())
@@ -103,10 +105,11 @@ impl Panel {
         Some(handle.confined(&state))
     }
 
-    /// The start, some presses of a key further across and up.
-    pub fn nudged(&self, presses: Point) -> Option<Vec<f64>> {
+    /// The state some presses of a key further across and up than `from`, or than the start.
+    pub fn nudged(&self, presses: Point, from: Option<Vec<f64>>) -> Option<Vec<f64>> {
         let handle = self.handle.as_ref()?;
-        let (mut state, half_widths) = (handle.start.clone(), handle.region().half_widths());
+        let mut state = from.filter(|from| from.len() == handle.start.len()).unwrap_or(handle.start.clone());
+        let half_widths = handle.region().half_widths();
         for (axis, presses) in handle.axes.into_iter().zip(presses) {
             state[axis] += presses * NUDGE * half_widths[axis];
         }

@@ -1,57 +1,30 @@
 //! From the models on show and the reader's choices to what the page draws.
 
-mod charts;
-mod plane;
-mod stage;
+mod legend;
+mod notes;
+mod panels;
+mod passes;
 mod start;
+mod task;
 
-pub(crate) use stage::Stage;
+pub use legend::Entry;
+pub use notes::{Note, NoteKind};
+pub(crate) use task::SceneTask;
 
 use crate::Panel;
 use serde::{Deserialize, Serialize};
 use shnn::Order;
-use shnn::plot::Role;
-
-/// A figure of the page.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(rename_all = "kebab-case")]
-pub enum View {
-    /// The apparatus in motion.
-    Mechanism,
-    /// The field, level sets and orbits.
-    PhasePortrait,
-    /// The learned level sets over the true ones.
-    LevelSets,
-    /// The orbits alone.
-    Trajectories,
-    /// The learned less the true H.
-    ErrorMap,
-    /// The losses against the epoch.
-    Loss,
-    /// H along the orbits.
-    Energy,
-    /// A position, and the distance from the true orbit, against time.
-    Coordinate,
-    /// ε_H against h.
-    Convergence,
-    /// A Poincaré section.
-    Poincare,
-    /// The orbit of a network that is fitted to the field and has no Hamiltonian.
-    Unstructured,
-    /// What the model does not explain of measured data.
-    Misfit,
-}
+use shnn::figures::View;
 
 /// The reader's choices of what to see.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-pub struct Staging {
+pub struct SceneRequest {
     /// The main figure.
     pub view: View,
     /// Whether the mechanism is shown beside it.
     pub with_mechanism: bool,
-    /// The order of correction. A model that does not have it is read at its highest.
+    /// The order of correction. A model that does not have it is read at the nearest that it has.
     #[cfg_attr(feature = "typescript", tsify(type = "string"))]
     pub order: Order,
     /// Where the orbits start.
@@ -60,19 +33,6 @@ pub struct Staging {
     pub plane: usize,
     /// Whether to draw some training pairs.
     pub pairs: bool,
-}
-
-/// One line of a legend.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
-pub struct Entry {
-    /// The name of a series.
-    pub label: String,
-    /// Its colour and dashes.
-    #[cfg_attr(feature = "typescript", tsify(type = "string"))]
-    pub role: Role,
-    /// Its ε_H, where that is known.
-    pub eps_h: Option<f64>,
 }
 
 /// Everything that the page draws at one time.
@@ -84,18 +44,41 @@ pub struct Scene {
     pub panels: Vec<Panel>,
     /// The series.
     pub legend: Vec<Entry>,
-    /// The order at which the reported model is read.
+    /// The order at which the main model is drawn.
     pub order: usize,
-    /// The highest order that it has.
-    pub highest_order: usize,
+    /// The orders that can be told apart. None if there is no correction.
+    pub orders: Vec<usize>,
     /// Where the orbits start.
     pub start: Vec<f64>,
     /// How long they last.
     pub duration: f64,
     /// What a reader should know about the figure.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// Whether a GPU sampled the model.
     pub on_gpu: bool,
-    /// Whether asking again would add to it.
-    pub unfinished: bool,
+}
+
+/// A part of a scene that is still being worked out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
+pub enum Pending {
+    /// The figure is not there yet, or only in part.
+    Figure,
+    /// The automatic order. Until it is known, the models are drawn at a low one.
+    Order,
+    /// ε_H, and the values under the pointer.
+    Numbers,
+}
+
+/// What a slice of work on a scene has brought.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct SceneUpdate {
+    /// The scene, if it has changed.
+    pub scene: Option<Scene>,
+    /// What is yet to come. The scene is finished when nothing is.
+    pub pending: Vec<Pending>,
+    /// The share of a partial figure that is drawn.
+    pub fraction: Option<f64>,
 }

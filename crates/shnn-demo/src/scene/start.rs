@@ -1,6 +1,8 @@
 //! Where orbits start and how long they last, until the reader chooses.
 
-use shnn::{Learned, System};
+use crate::models::ModelSet;
+use shnn::dynamics::Layout;
+use shnn::{Error, Learned, Order, System};
 use std::f64::consts::PI;
 
 /// The built-in system that a model learned, if any.
@@ -9,8 +11,11 @@ pub(super) fn system(learned: &Learned) -> Option<System> {
 }
 
 /// A start whose orbit is far from linear, yet stays where there were data.
-pub(super) fn usual_start(learned: &Learned) -> Vec<f64> {
-    let region = learned.region();
+pub(super) async fn usual_start(models: &ModelSet) -> Result<Vec<f64>, Error> {
+    if let Some(start) = models.usual_start.get() {
+        return Ok(start.clone());
+    }
+    let (learned, region) = (models.main(), models.main().region());
     let start = match system(learned) {
         Some(System::Spring) => vec![0.0, 1.4],
         Some(System::Pendulum) => vec![0.0, 2.0],
@@ -21,15 +26,16 @@ pub(super) fn usual_start(learned: &Learned) -> Vec<f64> {
             [0.0; 6].into_iter().chain((1..=6).map(|mass| 0.4 * (PI * f64::from(mass) / 7.0).sin())).collect()
         }
         None if learned.truth().is_some() => {
-            learned.typical_start(duration(learned)).unwrap_or_else(|_| region.centre())
+            models.comparison(Order::Raw, false, None)?.typical_start().await
         }
         None => {
-            let (mut start, first) = (region.centre(), region.dim() / 2);
+            let (mut start, first) = (region.centre(), Layout::of(region.dim()).position(0));
             start[first] += 0.5 * region.half_widths()[first];
             start
         }
     };
-    if region.contains(&start) { start } else { region.measuring_points(1).row(0).to_vec() }
+    let start = if region.contains(&start) { start } else { region.measuring_points(1).row(0).to_vec() };
+    Ok(models.usual_start.get_or_init(|| start).clone())
 }
 
 /// Several periods.

@@ -1,39 +1,62 @@
-use crate::{Hamiltonian, Region, States};
-use shnn_dynamics::{Orbit, coordinate_names};
-use shnn_plot::{Axis, Figure, Grid, Mark, Point, Role, Shape};
+use crate::{Region, States};
+use shnn_dynamics::{Layout, coordinate_names};
+use shnn_plot::{Axis, Figure, Grid, Mark, Point, Shape, Style};
+use std::cell::OnceCell;
 
 const REMOTENESS_SIZE: usize = 48;
 /// The distance from the data, in half-widths, over which a figure fades.
 const FADE: f64 = 0.08;
 
+/// What tells one slice of a region from another: its axes, and the coordinates that are held.
+pub(super) type PlaneKey = ([usize; 2], Vec<f64>);
+
 /// A plane through phase space: two coordinates vary, and the others are held.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Slice {
     /// What is shown of each coordinate.
     pub region: Region,
     /// The coordinates across and up.
     pub axes: [usize; 2],
-    /// A state in the plane.
-    pub through: Vec<f64>,
+    /// The state at the plane's origin.
+    held: Vec<f64>,
+    /// How far the plane is from the data, unless they fill it.
+    remoteness: OnceCell<Option<Grid>>,
 }
 
 impl Slice {
     /// The first position across and its momentum up, through the middle of the data.
     pub fn new(region: Region) -> Self {
+        let (axes, through) = ([Layout::of(region.dim()).position(0), 0], Self::middle(&region));
+        Self::through(region, axes, &through)
+    }
+
+    /// The plane of the coordinates `axes` that `state` lies in.
+    pub fn through(region: Region, axes: [usize; 2], state: &[f64]) -> Self {
+        let mut held = state.to_vec();
+        (held[axes[0]], held[axes[1]]) = (0.0, 0.0);
+        Self { region, axes, held, remoteness: OnceCell::new() }
+    }
+
+    /// The centre of `region`, or one of its states if the data leave the centre empty.
+    pub(super) fn middle(region: &Region) -> Vec<f64> {
         let centre = region.centre();
-        let through = if region.dim() == 2 || region.contains(&centre) {
-            centre
-        } else {
-            region.measuring_points(1).row(0).to_vec()
-        };
-        Self { axes: [region.dim() / 2, 0], through, region }
+        if region.contains(&centre) { centre } else { region.measuring_points(1).row(0).to_vec() }
+    }
+
+    /// Equal for the same plane of one region.
+    pub fn key(&self) -> ([usize; 2], Vec<f64>) {
+        (self.axes, self.held.clone())
     }
 
     /// The state at a point of the plane.
     pub fn state(&self, point: Point) -> Vec<f64> {
-        let mut state = self.through.clone();
+        let mut state = self.held.clone();
         (state[self.axes[0]], state[self.axes[1]]) = (point[0], point[1]);
         state
+    }
+
+    pub(super) fn states(&self, points: impl Iterator<Item = Point>) -> States {
+        States::new(self.region.dim(), points.flat_map(|point| self.state(point)).collect())
     }
 
     /// Where a state appears in the plane, with its angles wrapped.
@@ -41,49 +64,46 @@ impl Slice {
         self.axes.map(|axis| self.region.wrap(axis, state[axis]))
     }
 
-    /// A grid of `size` by `size` over the plane with no values yet, and the state at each point.
-    pub fn empty_grid(&self, size: usize) -> (Grid, States) {
+    /// A grid of `size` by `size` over the plane, with no values yet.
+    pub(super) fn empty_grid(&self, size: usize) -> Grid {
         let extent = self.axes.map(|axis| [self.region.lower[axis], self.region.upper[axis]]);
-        let grid = Grid { extent, size, values: Vec::new() };
-        let states = grid.points().flat_map(|point| self.state(point)).collect();
-        (grid, States::new(self.region.dim(), states))
+        Grid { extent, size, values: Vec::new() }
     }
 
-    fn grid(&self, size: usize, values: impl FnOnce(&States) -> Vec<f64>) -> Grid {
-        let (grid, states) = self.empty_grid(size);
-        Grid { values: values(&states), ..grid }
+    fn remoteness(&self) -> Option<&Grid> {
+        let measure = || {
+            let grid = self.empty_grid(REMOTENESS_SIZE);
+            Grid {
+                values: grid.points().map(|point| self.region.remoteness(&self.state(point))).collect(),
+                ..grid
+            }
+        };
+        self.remoteness.get_or_init(|| (!self.region.is_box()).then(measure)).as_ref()
     }
 
-    /// H on a grid.
-    pub fn energies(&self, hamiltonian: &dyn Hamiltonian, size: usize) -> Grid {
-        self.grid(size, |states| hamiltonian.evaluate(states).energies)
+    /// Whether there were data at a point of the plane.
+    pub(super) fn has_data(&self, point: Point) -> bool {
+        self.remoteness().is_none_or(|remoteness| remoteness.value_at(point) <= 0.0)
     }
 
-    /// `grid` with nothing left where there were no data.
-    pub fn masked(&self, grid: &Grid) -> Grid {
-        let Some(remoteness) = self.remoteness() else { return grid.clone() };
-        let keep =
-            |(point, value): (Point, &f64)| if remoteness.value_at(point) <= 0.0 { *value } else { f64::NAN };
-        Grid { values: grid.points().zip(&grid.values).map(keep).collect(), ..*grid }
-    }
-
-    /// How far the plane is from the data, unless they fill it.
-    fn remoteness(&self) -> Option<Grid> {
-        let measure = |states: &States| states.rows().map(|state| self.region.remoteness(state)).collect();
-        (!self.region.is_box()).then(|| self.grid(REMOTENESS_SIZE, measure))
+    /// The share of the plane that had data.
+    pub(super) fn data_share(&self) -> f64 {
+        let share = |grid: &Grid| {
+            grid.values.iter().filter(|&&value| value <= 0.0).count() as f64 / grid.values.len() as f64
+        };
+        self.remoteness().map_or(1.0, share)
     }
 
     /// The centres of `count` by `count` cells, where there were data.
-    pub fn arrow_states(&self, count: usize) -> States {
-        let (corners, _) = self.empty_grid(count + 1);
+    pub(super) fn arrow_states(&self, count: usize) -> States {
+        let corners = self.empty_grid(count + 1);
         let centres = (0..count * count)
             .map(|cell| corners.point([(cell % count) as f64 + 0.5, (cell / count) as f64 + 0.5]));
-        let states = centres.map(|point| self.state(point)).filter(|state| self.region.contains(state));
-        States::new(self.region.dim(), states.flatten().collect())
+        self.states(centres.filter(|&point| self.has_data(point)))
     }
 
     /// The part in the plane of `fields`, each at its state.
-    pub fn arrows(&self, states: &States, fields: &States) -> Vec<[Point; 2]> {
+    pub(super) fn arrows(&self, states: &States, fields: &States) -> Vec<[Point; 2]> {
         states
             .rows()
             .zip(fields.rows())
@@ -92,10 +112,10 @@ impl Slice {
     }
 
     /// An orbit's shadow on the plane. Where an angle wraps, one path leaves and another enters.
-    pub fn paths(&self, orbit: &Orbit) -> Vec<Vec<Point>> {
+    pub fn paths(&self, states: &States) -> Vec<Vec<Point>> {
         let mut paths: Vec<Vec<Point>> = Vec::new();
         let mut last: Option<(Point, Point)> = None;
-        for state in orbit.states.rows() {
+        for state in states.rows() {
             let (point, unwrapped) = (self.point(state), self.axes.map(|axis| state[axis]));
             let shift = [0, 1].map(|axis| point[axis] - unwrapped[axis]);
             let shifted = |point: Point, shift: Point| [0, 1].map(|axis| point[axis] + shift[axis]);
@@ -116,22 +136,24 @@ impl Slice {
     /// A figure over the plane. With `is_cut`, its title says where the other coordinates are held.
     pub fn figure(&self, title: &str, is_cut: bool, mut marks: Vec<Mark>) -> Figure {
         // A projection shows states from outside the plane, so the plane's own data say nothing of it.
-        if let Some(mut veil) = (is_cut || self.region.dim() == 2).then(|| self.remoteness()).flatten() {
+        if let Some(remoteness) = (is_cut || self.region.dim() == 2).then(|| self.remoteness()).flatten() {
+            let mut veil = remoteness.refined(3);
             veil.values.iter_mut().for_each(|distance| *distance /= FADE);
-            marks.insert(0, Mark::new("", Role::Guide, Shape::Veil(veil.refined(3))));
+            marks.insert(0, Mark::new("no data", Style::Guide, Shape::Veil(veil)));
         }
         let names = coordinate_names(self.region.dim());
         let [x, y] = self.axes.map(|axis| {
-            let kind = if axis < names.len() / 2 { "momentum" } else { "position" };
+            let kind =
+                if Layout::of(names.len()).momenta().contains(&axis) { "momentum" } else { "position" };
             Axis::linear(
                 format!("{kind} {}", names[axis]),
                 [self.region.lower[axis], self.region.upper[axis]],
             )
         });
         let held: Vec<_> = (0..names.len()).filter(|index| is_cut && !self.axes.contains(index)).collect();
-        let moved = held.iter().filter(|&&index| self.through[index] != 0.0);
+        let moved = held.iter().filter(|&&index| self.held[index] != 0.0);
         let mut places: Vec<_> =
-            moved.map(|&index| format!("{} = {:.2}", names[index], self.through[index])).collect();
+            moved.map(|&index| format!("{} = {:.2}", names[index], self.held[index])).collect();
         if places.len() < held.len() {
             places.push("other coordinates 0".into());
         }

@@ -3,21 +3,21 @@
 use super::{Series, Slice};
 use crate::Misfit;
 use shnn_dynamics::statistics::mean;
-use shnn_plot::{Axis, Figure, Mark, Point, Role, Shape};
+use shnn_plot::{Axis, Figure, Mark, Point, Scale, Shape, Style};
 
 /// Residuals are averaged in this many cells each way, so that noise cancels and a pattern stays.
 const CELLS: usize = 13;
 
 /// The learned H of the snapshots against time, and the mean residual over the plane.
-pub fn unexplained(slice: &Slice, series: &Series, misfit: &Misfit) -> Vec<Figure> {
+pub(super) fn unexplained(slice: &Slice, series: &Series, misfit: &Misfit) -> Vec<Figure> {
     let change = |trial: &Vec<Point>| -> Vec<Point> {
         trial.iter().map(|[t, energy]| [*t, energy - trial[0][1]]).collect()
     };
     let dots: Vec<_> = misfit.energies.iter().flat_map(change).collect();
     let energy = Figure {
         title: "Energy of the measured snapshots".into(),
-        x: Axis::fitted("time t", false, dots.iter().map(|dot| dot[0])),
-        y: Axis::fitted("change of the learned H", false, dots.iter().map(|dot| dot[1])),
+        x: Axis::fitted("time t", Scale::Linear, dots.iter().map(|dot| dot[0])),
+        y: Axis::fitted("change of the learned H", Scale::Linear, dots.iter().map(|dot| dot[1])),
         marks: vec![series.mark(Shape::Dots(dots, 1.5))],
     };
 
@@ -33,7 +33,7 @@ pub fn unexplained(slice: &Slice, series: &Series, misfit: &Misfit) -> Vec<Figur
     };
     let arrows = Mark::new(
         "mean residual",
-        Role::Guide,
+        Style::Guide,
         Shape::Arrows(cells.iter().filter(|cell| !cell.is_empty()).map(average).collect()),
     );
     vec![energy, Figure { marks: [frame.marks, vec![arrows]].concat(), ..frame }]

@@ -1,22 +1,20 @@
-//! The figures of one model, from start to finish.
+//! The views that there are, and one of a model from start to finish.
 
-use super::{
-    Series, Slice, Spread, against_time, error_map, level_sets, loss, phase_portrait, trajectories,
-    unexplained,
-};
-use crate::{Error, Hamiltonian, Learned, Order, States, output_times};
-use shnn_dynamics::{Orbit, coordinate_names};
+use super::{Choices, Comparison, SampleCache, Slice};
+use crate::{Error, Learned, Order};
+use serde::{Deserialize, Serialize};
+use shnn_dynamics::{Layout, coordinate_names, pace};
 use shnn_plot::Sheet;
-use std::sync::Arc;
+use strum::VariantArray;
 
-const GRID_SIZE: usize = 60;
-const ARROWS: usize = 18;
-/// Finer than any line is drawn.
-const TOLERANCE: f64 = 1e-6;
 /// An orbit lasts this many training steps, unless the user says otherwise.
 const STEPS: f64 = 50.0;
+/// A longer orbit would only fill its figure with ink.
+const MOST_STEPS: f64 = 1e5;
+const ROWS_PER_STEP: f64 = 10.0;
+const ROWS: [f64; 2] = [200.0, 20_000.0];
 
-/// A figure of one model.
+/// A figure.
 #[derive(
     Debug,
     Clone,
@@ -24,19 +22,25 @@ const STEPS: f64 = 50.0;
     Default,
     PartialEq,
     Eq,
+    Serialize,
+    Deserialize,
     strum::Display,
     strum::EnumString,
+    strum::IntoStaticStr,
     strum::VariantArray,
-    strum::VariantNames,
 )]
+#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
+#[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum View {
-    /// The learned field, with orbits.
+    /// The apparatus in motion.
+    Mechanism,
+    /// The learned field, level sets and orbits.
     #[default]
     PhasePortrait,
     /// The learned level sets over the true ones.
     LevelSets,
-    /// True, raw and corrected orbits.
+    /// The orbits alone.
     Trajectories,
     /// The learned less the true H.
     ErrorMap,
@@ -44,8 +48,91 @@ pub enum View {
     Loss,
     /// H along the orbits.
     Energy,
+    /// A position, and the distance from the true orbit, against time.
+    Coordinate,
+    /// ε_H against h.
+    Convergence,
+    /// A Poincaré section.
+    Poincare,
+    /// The orbit of a network that is fitted to the field and has no Hamiltonian.
+    Unstructured,
     /// What the model does not explain of measured data.
     Misfit,
+}
+
+/// What decides which views suit a model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ModelFacts {
+    /// Its degrees of freedom.
+    pub dof: usize,
+    /// Whether the true H is known.
+    pub has_truth: bool,
+    /// Whether it records its losses.
+    pub has_history: bool,
+    /// Whether it keeps some measured pairs.
+    pub has_snapshots: bool,
+    /// Whether its training pairs are at hand.
+    pub has_pairs: bool,
+}
+
+impl ModelFacts {
+    /// Of a model from a file.
+    pub fn of(learned: &Learned) -> Self {
+        let details = &learned.model().details;
+        Self {
+            dof: Layout::of(learned.dim()).dof,
+            has_truth: learned.truth().is_some(),
+            has_history: details.training.is_some(),
+            has_snapshots: details.snapshots.is_some(),
+            has_pairs: false,
+        }
+    }
+
+    /// The views that suit such a model.
+    pub fn views(self) -> Vec<View> {
+        View::all().filter(|view| view.check(self).is_ok()).collect()
+    }
+}
+
+impl View {
+    /// Every view.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied()
+    }
+
+    /// Whether it moves, or trains further models, so that only the page has it.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Mechanism | Self::Convergence | Self::Unstructured)
+    }
+
+    /// Whether it shows the orbits from one start.
+    pub fn has_orbits(self) -> bool {
+        !matches!(
+            self,
+            Self::LevelSets | Self::ErrorMap | Self::Loss | Self::Convergence | Self::Poincare | Self::Misfit
+        )
+    }
+
+    /// Refuses a model that this view does not suit.
+    pub fn check(self, facts: ModelFacts) -> Result<(), Error> {
+        let conflict = |message: &str| Err(Error::Conflict(message.into()));
+        match self {
+            Self::ErrorMap | Self::Convergence if !facts.has_truth => Err(Error::NoTruth),
+            Self::Loss if !facts.has_history => Err(Error::NoHistory),
+            Self::Misfit if !facts.has_snapshots => Err(Error::NoSnapshots),
+            Self::Convergence if facts.dof > 1 => conflict(
+                "this view trains many models, which is quick only for one degree of freedom. \
+                 For other systems, run `shnn reproduce`",
+            ),
+            Self::Poincare if facts.dof == 1 => {
+                conflict("a Poincaré section needs two or more degrees of freedom. Choose another view")
+            }
+            Self::Unstructured if !facts.has_pairs => {
+                conflict("this view needs the training pairs, which a model file does not hold. Train here")
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 /// The choices that a view leaves open.
@@ -65,82 +152,38 @@ pub struct ViewOptions {
 
 /// Draws up one figure of `learned`.
 pub fn view(learned: &Learned, view: View, options: &ViewOptions) -> Result<Sheet, Error> {
-    let (slice, scheme) = (slice(learned, options)?, learned.model().scheme);
-    let hamiltonians = hamiltonians(learned, options.order)?;
-    let (chosen, corrected) = &hamiltonians[hamiltonians.len() - 1];
-    Ok(Sheet::from(match view {
-        View::Misfit => {
-            return Ok(Sheet {
-                figures: unexplained(&slice, chosen, &learned.misfit(options.order)?),
-                columns: 2,
-            });
-        }
-        View::PhasePortrait => {
-            let states = slice.arrow_states(ARROWS);
-            let arrows = slice.arrows(&states, &corrected.evaluate(&states).fields);
-            phase_portrait(&slice, "learned field", arrows, &orbits(learned, &hamiltonians, options)?)
-        }
-        View::Trajectories => trajectories(&slice, &orbits(learned, &hamiltonians, options)?),
-        View::LevelSets => {
-            let grid =
-                |(series, hamiltonian): &Named| (series.clone(), slice.energies(&**hamiltonian, GRID_SIZE));
-            level_sets(&slice, &hamiltonians.iter().map(grid).collect::<Vec<_>>())
-        }
-        View::ErrorMap => {
-            let truth = learned.truth().ok_or(Error::NoTruth)?;
-            error_map(
-                &slice,
-                chosen,
-                &slice.energies(&**corrected, GRID_SIZE),
-                &slice.energies(&**truth, GRID_SIZE),
-            )
-        }
-        View::Loss => {
-            let training = learned.model().details.training.as_ref().ok_or(Error::NoHistory)?;
-            loss(&[(Series::learned(scheme, 1), &training.history)])
-        }
-        View::Energy => {
-            let (name, judge) = learned.truth().map_or(("corrected", corrected), |truth| ("true", truth));
-            let change = |(series, orbit): (Series, Orbit)| {
-                let energies = judge.evaluate(&orbit.states).energies;
-                (
-                    series,
-                    orbit
-                        .times
-                        .iter()
-                        .zip(&energies)
-                        .map(|(&x, energy)| Spread { x, y: energy - energies[0], band: None })
-                        .collect(),
-                )
-            };
-            let curves: Vec<_> = orbits(learned, &hamiltonians, options)?.into_iter().map(change).collect();
-            against_time("Energy along each orbit", &format!("change of the {name} H"), false, &curves)
-        }
-    }))
-}
-
-type Named = (Series, Arc<dyn Hamiltonian>);
-
-/// The true Hamiltonian if it is known, the raw one, and the corrected one if that differs.
-fn hamiltonians(learned: &Learned, order: Order) -> Result<Vec<Named>, Error> {
-    let mut all: Vec<Named> =
-        learned.truth().map(|truth| (Series::truth(), truth.clone())).into_iter().collect();
-    for order in [Order::Raw, order] {
-        all.push((
-            Series::learned(learned.model().scheme, learned.order(order)?),
-            Arc::new(learned.hamiltonian(order)?),
+    if view.is_live() {
+        return Err(Error::Conflict(format!("only the page has the view {view}. Choose another")));
+    }
+    view.check(ModelFacts::of(learned))?;
+    let (slice, step) = (slice(learned, options)?, learned.usual_step());
+    let duration = options.duration.unwrap_or(STEPS * step);
+    if !(duration > 0.0 && duration <= MOST_STEPS * step) {
+        return Err(Error::setting(
+            "the duration",
+            duration,
+            format!("positive, and at most {:.0e}", MOST_STEPS * step),
         ));
     }
-    all.dedup_by(|later, earlier| later.0 == earlier.0);
-    Ok(all)
+    let raw_and_corrected = vec![(learned, 1), (learned, learned.order(options.order)?)];
+    let comparison = Comparison::new(raw_and_corrected, &SampleCache::default())?;
+    let start = match &options.start {
+        Some(start) => learned.check_start(start).map(|()| start.clone())?,
+        None if view.has_orbits() || view == View::Poincare => pace::finish(comparison.typical_start()),
+        None => Slice::middle(&slice.region),
+    };
+    let rows = (ROWS_PER_STEP * duration / step).clamp(ROWS[0], ROWS[1]).round() as usize;
+    let choices = Choices { slice: &slice, start: &start, duration, rows, pairs: None, patience: None };
+    let figures = pace::finish(comparison.compose(view, &choices))?.figures;
+    Ok(Sheet::new(figures, if view == View::Misfit { 2 } else { 1 }))
 }
 
 fn slice(learned: &Learned, options: &ViewOptions) -> Result<Slice, Error> {
-    let (mut slice, names) = (Slice::new(learned.region()), coordinate_names(learned.dim()));
-    if let Some(axes) = &options.axes {
-        let found: Vec<_> =
-            axes.iter().map(|axis| names.iter().position(|name| name.eq_ignore_ascii_case(axis))).collect();
-        slice.axes = match found[..] {
+    let (region, names) = (learned.region(), coordinate_names(learned.dim()));
+    let find = |axis: &String| names.iter().position(|name| name.eq_ignore_ascii_case(axis));
+    let axes = match &options.axes {
+        None => [Layout::of(names.len()).position(0), 0],
+        Some(axes) => match axes.iter().map(find).collect::<Vec<_>>()[..] {
             [Some(x), Some(y)] if x != y => [x, y],
             _ => {
                 return Err(Error::setting(
@@ -149,34 +192,11 @@ fn slice(learned: &Learned, options: &ViewOptions) -> Result<Slice, Error> {
                     format!("two of {}", names.join(", ")),
                 ));
             }
-        };
-    }
-    if let Some(through) = &options.through {
-        learned.check_start(through)?;
-        slice.through.clone_from(through);
-    }
-    Ok(slice)
-}
-
-fn orbits(
-    learned: &Learned,
-    hamiltonians: &[Named],
-    options: &ViewOptions,
-) -> Result<Vec<(Series, Orbit)>, Error> {
-    let duration = options.duration.unwrap_or(STEPS * learned.usual_step());
-    if duration <= 0.0 {
-        return Err(Error::setting("the duration", duration, "positive"));
-    }
-    let times =
-        output_times(duration, (0.1 * learned.usual_step()).clamp(duration / 20_000.0, duration / 200.0))?;
-    let start = match &options.start {
-        Some(start) => learned.check_start(start).map(|()| start.clone())?,
-        None => learned.typical_start(duration)?,
+        },
     };
-    let follow = |(series, hamiltonian): &Named| {
-        let mut orbits =
-            learned.integrator(&**hamiltonian, TOLERANCE).orbits(&States::single(&start), &times)?;
-        Ok((series.clone(), orbits.swap_remove(0)))
+    let through = match &options.through {
+        Some(through) => learned.check_start(through).map(|()| through.clone())?,
+        None => Slice::middle(&region),
     };
-    hamiltonians.iter().map(follow).collect()
+    Ok(Slice::through(region, axes, &through))
 }

@@ -59,8 +59,31 @@ test.describe(() => {
     await mainCanvas(demo).tap({ position: { x: 190, y: 110 } });
     await expect(demo).toHaveAttribute("start");
     await expectRedrawn(demo, before);
+    for (const part of [mainCanvas(demo), ...(await demo.locator(".controls").getByRole("slider").all())])
+      await expect(part).toBeInViewport({ ratio: 1 });
     await demo.getByText("More").tap();
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+  });
+
+  test("a finger drags the bob up its arc, and the page stays", async ({ page, site }) => {
+    await page.goto(`${site.origin}/#autoplay=off`);
+    const demo = page.locator("#hero");
+    await drawn(demo);
+    await demo.locator(".beside").evaluate((figure) => figure.scrollIntoView({ block: "center" }));
+    const [box, scrolled] = [
+      await demo.locator(".beside .frame").boundingBox(),
+      await page.evaluate(() => scrollY),
+    ];
+    const at = (angle) => [
+      { x: box.x + box.width / 2 + 80 * Math.sin(angle), y: box.y + box.height / 2 + 80 * Math.cos(angle) },
+    ];
+    const devtools = await page.context().newCDPSession(page);
+    const touch = (type, touchPoints) => devtools.send("Input.dispatchTouchEvent", { type, touchPoints });
+    await touch("touchStart", at(1.2));
+    for (const angle of [1.4, 1.6, 1.8, 2, 2.2]) await touch("touchMove", at(angle));
+    await touch("touchEnd", []);
+    expect(Number((await demo.getAttribute("start")).split(",")[1])).toBeCloseTo(2.2, 1);
+    expect(await page.evaluate(() => scrollY)).toBe(scrolled);
   });
 });
 

@@ -1,4 +1,6 @@
 // The element's attributes, methods and events.
+import { execFileSync } from "node:child_process";
+import { root } from "../scripts/shell.mjs";
 import {
   drawn,
   expect,
@@ -23,6 +25,30 @@ test("it trains in a worker, and tells of its progress", async ({ page, show }) 
     /midpoint modified Hamiltonian/,
     /midpoint corrected to order/,
   ]);
+});
+
+test("the status leads with the verdict, and shows its warnings whatever the controls", async ({
+  page,
+  show,
+}) => {
+  const demo = await show('scheme="forward-euler" h="0.8"');
+  const { summary, warnings } = await hear(page, "shnn-trained");
+  expect((await demo.locator(".status").textContent()).toLowerCase().indexOf(summary.toLowerCase())).toBe(0);
+  expect(warnings.length).toBeGreaterThan(0);
+  for (const controls of ["full", "minimal", "none"]) {
+    await set(demo, { controls });
+    await expect(demo.locator(".warnings li:visible")).toContainText(warnings, { ignoreCase: true });
+  }
+});
+
+test("the element's script can be imported where there is no DOM, as when a server renders a page", () => {
+  const script = `await import("shnn/element"); console.log("imported")`;
+  expect(
+    execFileSync(process.execPath, ["--input-type=module", "--eval", script], {
+      cwd: root,
+      encoding: "utf8",
+    }),
+  ).toBe("imported\n");
 });
 
 test("of many quick changes, the last wins and the stale ones are dropped", async ({ page, show }) => {
@@ -87,7 +113,7 @@ test("a bad setting gets a message, and the demo goes on without it", async ({ p
   expect(await heard(page, "shnn-error")).toHaveLength(1);
   await expect(demo.evaluate((element) => element.train())).rejects.toThrow(/h is “fast”/);
   await set(demo, { h: "0.5", width: "100" });
-  await expect(demo.locator(".toolbar [role=alert]")).toBeEmpty();
+  await expect(demo.getByRole("alert")).toHaveCount(0);
 });
 
 test("a diverging run is reported, and the next one works", async ({ show }) => {
@@ -96,9 +122,11 @@ test("a diverging run is reported, and the next one works", async ({ show }) => 
     /diverged.*Lower the learning rate/,
   );
   await expect(demo.getByRole("alert")).toHaveText(/diverged/);
+  await expect(demo.locator(".status")).toHaveText("These settings have no model.");
+  await expect(demo.locator(".legend li")).toHaveCount(0);
   await set(demo, { "learning-rate": "0.01", epochs: "20" });
   expect(await demo.evaluate((element) => element.train())).toMatchObject({ epochs: 20 });
-  await expect(demo.locator(".toolbar [role=alert]")).toBeEmpty();
+  await expect(demo.getByRole("alert")).toHaveCount(0);
 });
 
 test("bad questions are refused by name", async ({ show }) => {
@@ -108,7 +136,10 @@ test("bad questions are refused by name", async ({ show }) => {
   await expect(ask([[0, 1, 2]])).rejects.toThrow(/has 3 numbers, and the model needs 2/);
   await expect(ask([[0, NaN]])).rejects.toThrow(/not finite/);
   await expect(ask([[0, 1]], 99)).rejects.toThrow(/is no order/);
+  await expect(ask([0, 1])).rejects.toThrow(/list of states/);
   expect(await ask([])).toEqual([]);
+  await set(demo, { hamiltonian: "p^2 +" });
+  await expect(ask([[0, 1]])).rejects.toThrow(/formula/);
 });
 
 test("an orbit that leaves the data stops, and says so", async ({ show }) => {

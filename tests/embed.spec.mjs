@@ -1,36 +1,14 @@
 // The Embed dialog, and settings from a framing page.
-import { writeFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import {
-  downloadBy,
-  drawn,
-  expect,
-  hear,
-  heard,
-  mainCanvas,
-  reference,
-  scores,
-  test,
-} from "./support/fixtures.mjs";
+import { drawn, expect, hear, heard, mainCanvas, reference, scores, set, test } from "./support/fixtures.mjs";
 import { exported, metadataOf, pick, withMetadata } from "./support/models.mjs";
+import { downloadSingleFile, openEmbedDialog } from "./support/reader.mjs";
 
 const HOSTILE = `</script></title><!--"'><img src=x onerror="window.ran=1">&amp; $& $'`;
 
-async function openDialog(demo) {
-  await demo.getByRole("button", { name: "Embed" }).click();
-  const dialog = demo.getByRole("dialog");
-  return Object.assign(dialog, {
-    box: (name) => dialog.getByRole("textbox", { name: new RegExp(`^${name}`) }),
-  });
-}
-
 async function openDownload(page, dialog, path) {
-  writeFileSync(
-    path,
-    await downloadBy(page, dialog.getByRole("button", { name: "Download as one HTML file" })),
-  );
+  const url = await downloadSingleFile(page, dialog, path);
   await page.context().setOffline(true);
-  await page.goto(pathToFileURL(path).href);
+  await page.goto(url);
   await hear(page, "shnn-loaded");
 }
 
@@ -39,7 +17,7 @@ test("the link and both snippets bring back the settings and the view", async ({
     'system="spring" h="0.7" order="4" view="level-sets" controls="minimal" start="0.5,-1"',
   );
   const model = await exported(demo);
-  const dialog = await openDialog(demo);
+  const dialog = await openEmbedDialog(demo);
   await expect(dialog.getByRole("alert")).toHaveText(/Students could not open.*localhost.*one HTML file/);
   const [link, iframe, element] = await Promise.all(
     ["Link", "Iframe", "Element"].map((name) => dialog.box(name).inputValue()),
@@ -47,6 +25,15 @@ test("the link and both snippets bring back the settings and the view", async ({
   await dialog.box("Base URL").fill("https://example.edu/~me/shnn");
   await expect(dialog.getByRole("alert", { includeHidden: true })).toBeEmpty();
   await expect(dialog.box("Link")).toHaveValue(link.replace(site.origin, "https://example.edu/~me/shnn"));
+  const copy = dialog.locator(".snippet button").first();
+  await copy.click();
+  await expect(copy).toHaveText("Copied");
+  await set(demo, { h: "0.6" });
+  await expect(copy).toHaveText("Copy");
+  for (const name of ["192.168.1.7:8080", "10.0.0.2", "172.20.1.1", "[fd00::1]", "lab.local", "physics"]) {
+    await dialog.box("Base URL").fill(`http://${name}/shnn/`);
+    await expect(dialog.getByRole("alert"), name).toHaveText(/only inside your own network/);
+  }
   await dialog.box("Base URL").fill("javascript:alert(1)");
   await expect(dialog.getByRole("alert")).toHaveText(/must begin with https/);
   await expect(dialog.box("Iframe")).not.toHaveValue(/javascript/);
@@ -63,6 +50,29 @@ test("the link and both snippets bring back the settings and the view", async ({
   }
 });
 
+for (const [width, controls] of [
+  [600, "minimal"],
+  [600, "full"],
+  [360, "minimal"],
+  [360, "full"],
+]) {
+  test(`the iframe has its figure and main controls in view at ${width} px, with ${controls} controls`, async ({
+    page,
+    site,
+    show,
+  }) => {
+    const demo = await show(`h="0.8" scheme="all" controls="${controls}"`);
+    const iframe = await (await openEmbedDialog(demo)).box("Iframe").inputValue();
+    await page.setViewportSize({ width, height: 900 });
+    await page.goto(site.add("/course.html", `<body style="margin: 0">${iframe}`));
+    const framed = page.frameLocator("iframe").locator("shnn-demo");
+    await drawn(framed);
+    await expect(framed.locator(".main")).toBeInViewport({ ratio: 1 });
+    for (const name of [/Time between/, "Correction order"])
+      await expect(framed.getByRole("slider", { name })).toBeInViewport({ ratio: 1 });
+  });
+}
+
 test("a model with a URL goes into the snippets, and one without gets a warning", async ({
   page,
   site,
@@ -71,15 +81,15 @@ test("a model with a URL goes into the snippets, and one without gets a warning"
   const url = site.add("/models/net.safetensors", reference("net-midpoint.safetensors"));
   const demo = await show('model="models/net.safetensors"');
   await hear(page, "shnn-loaded");
-  await expect((await openDialog(demo)).box("Element")).toHaveValue(new RegExp(`model="${url}"`));
+  await expect((await openEmbedDialog(demo)).box("Element")).toHaveValue(new RegExp(`model="${url}"`));
   await page.keyboard.press("Escape");
 
   await pick(demo, reference("net-symplectic-euler.safetensors"));
   await hear(page, "shnn-loaded", 2);
-  const dialog = await openDialog(demo);
+  const dialog = await openEmbedDialog(demo);
   await dialog.box("Base URL").fill("https://example.edu/");
   await expect(dialog.getByRole("alert")).toHaveText(/Students could not open this model.*one HTML file/);
-  await expect(dialog.box("Element")).not.toHaveValue(/model=/);
+  await expect(dialog.box("Element")).toHaveValue(/model="local"/);
 });
 
 test("the downloaded file holds all three models, works offline, and can copy itself", async ({
@@ -91,7 +101,7 @@ test("the downloaded file holds all three models, works offline, and can copy it
   await hear(page, "shnn-trained");
   const [model, errors] = [await exported(demo), await scores(demo)];
   for (const name of ["first.html", "second.html"]) {
-    await openDownload(page, await openDialog(demo), info.outputPath(name));
+    await openDownload(page, await openEmbedDialog(demo), info.outputPath(name));
     expect(await exported(demo)).toEqual(model);
     expect(await scores(demo)).toEqual(errors);
     expect(await heard(page, "shnn-trained")).toEqual([]);
@@ -115,7 +125,7 @@ test("a hostile title, URL or model stays text in the snippets and the file", as
   site.add("/net", file);
   const demo = await show();
   await demo.evaluate((element, text) => element.load(`net?${text}`), HOSTILE);
-  const dialog = await openDialog(demo);
+  const dialog = await openEmbedDialog(demo);
   await dialog.box("Title").fill(HOSTILE);
   const parsed = async (name) =>
     page.evaluate(

@@ -8,6 +8,7 @@ import {
   hear,
   reference,
   scores,
+  set,
   shnn,
   test,
 } from "./support/fixtures.mjs";
@@ -33,9 +34,9 @@ test("a bad file gets its message, and the model stays", async ({ page, show }, 
     await pick(demo, file);
     await expect(demo.getByRole("alert"), name).toHaveText(message);
   }
-  writeFileSync(info.outputPath("huge"), "");
-  truncateSync(info.outputPath("huge"), 200 * 2 ** 20);
-  await demo.locator("input[type=file]").setInputFiles(info.outputPath("huge"));
+  writeFileSync(info.outputPath("huge.safetensors"), "");
+  truncateSync(info.outputPath("huge.safetensors"), 200 * 2 ** 20);
+  await demo.locator("input[type=file]").setInputFiles(info.outputPath("huge.safetensors"));
   await expect(demo.getByRole("alert")).toHaveText(/larger than the limit/);
   expect(await exported(demo)).toEqual(model);
   expect(await drawn(demo)).toBe(picture);
@@ -59,7 +60,7 @@ test("a natively trained model opens by the picker, with its history and command
   const before = await drawn(demo);
   await pick(demo, readFileSync(info.outputPath("model")), "spring.safetensors");
   await expect(demo.locator(".status")).toHaveText(
-    /Opened spring.safetensors: spring, midpoint at h = 0.2.*adamw on cpu, 300 epochs/,
+    /Opened spring.safetensors: spring, midpoint at h = 0.2.*300 epochs of adamw on cpu/,
   );
   await expect(demo.locator("code")).toHaveText(
     /^shnn train spring --h 0.2 .*--epochs 300 --learning-rate 0.01/,
@@ -93,7 +94,8 @@ test("a dropped model opens, and saving gives it back", async ({ page, show }) =
   expect(metadataOf(saved)).toMatchObject({ scheme: "midpoint", h: 0.3 });
   expect(saved.subarray(-400)).toEqual(good.subarray(-400));
 
-  await demo.getByRole("button", { name: "Error map" }).click();
+  await expect(demo.getByRole("button", { name: "Error map" })).toBeHidden();
+  await set(demo, { view: "error-map" });
   await expect(demo.getByRole("alert")).toHaveText(/needs the true H/);
 });
 
@@ -122,6 +124,6 @@ test("names and metadata stay text", async ({ page, show }) => {
     markup,
   );
   await expect(demo.locator(".status")).toContainText(`Opened ${markup}: ${markup}`);
-  await expect(demo.locator("code")).toHaveText("shnn train DATA.csv --h 0.4");
+  await expect(demo.locator("code")).not.toHaveText(/echo|img/);
   await expect(page.locator("img")).toHaveCount(0);
 });

@@ -32,14 +32,16 @@ test("a formula retrains as it is typed, is pointed at when wrong, and goes into
   await hear(page, "shnn-trained");
   await demo.getByLabel("System").selectOption("formula");
   expect((await hear(page, "shnn-trained", 2)).eps_h).toBeLessThan(1e-5);
-  const [well, box] = [await drawn(demo), demo.getByLabel("H(p, q)")];
+  const box = demo.getByLabel("H(p, q)");
 
-  await box.fill("p^2/2 + q^2/2 + *");
-  await expect(demo.locator(".formula [role=alert]")).toContainText("At character 17");
-  expect(await demo.locator("samp").textContent()).toBe(`  p^2/2 + q^2/2 + *\n  ${" ".repeat(16)}^`);
-  expect(await drawn(demo)).toBe(well);
+  await box.fill("p^2/2 + q^2/2 + sin(q)^2/10 + q^4/100 + * + q^6/1000 + q^8/10000");
+  await expect(demo.locator(".formula").getByRole("alert")).toContainText("At character 41");
+  expect(await demo.locator("samp").textContent()).toBe(`… q^4/100 + * + q^6/1000…\n${" ".repeat(12)}^`);
+  expect(await demo.locator("samp").evaluate((samp) => samp.scrollWidth - samp.clientWidth)).toBe(0);
+  await expect(demo.locator(".main")).toHaveClass(/stale/);
+  await expect(demo.locator(".legend li")).toHaveCount(0);
 
-  await box.press("Backspace");
+  await box.fill("p^2/2 + q^2/2 + ");
   await box.pressSequentially("0.3*p*q");
   const formula = "p^2/2 + q^2/2 + 0.3*p*q";
   expect(metadataOf(await exported(demo)).formula).toBe(formula);
@@ -93,7 +95,8 @@ test("the example recording is labelled, trains as on the command line, and show
   expect(report).toMatchObject({ h: native.h, data: native.data, eps_h: null });
   expect(report.test_loss / native.test_loss).toBeCloseTo(1, 3);
   await expect(demo.locator("caption")).toContainText("simulated");
-  await expect(demo.locator(".notes")).toHaveText(/rows used.*constant mass.*loses energy/);
+  await expect(demo.locator(".notes")).toHaveText(/rows used.*constant mass/);
+  await expect(demo.locator(".status .warnings")).toHaveText(/loses energy/);
   const portrait = await drawn(demo);
   await demo.getByRole("button", { name: "Misfit" }).click();
   await expectRedrawn(demo, portrait);

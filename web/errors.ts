@@ -1,10 +1,8 @@
 /** Rust's messages are written to follow "error:". This makes sentences of them. */
-export function sentence(message: string): string {
-  // Further lines point into a formula.
-  const [text = "", ...pointer] = message.split("\n");
+export function sentence(text: string): string {
   // Names such as `h` and `lm` keep their case.
   const capitalised = /^(h|lm|adamw|dt) /.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
-  return [/[.!?:]$/.test(text) ? capitalised : `${capitalised}.`, ...pointer].join("\n");
+  return /[.!?:]$/.test(text) ? capitalised : `${capitalised}.`;
 }
 
 export function messageOf(error: unknown): string {

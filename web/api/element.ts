@@ -1,7 +1,7 @@
 // The types of `shnn/element`, whose script defines `<shnn-demo>`.
 
 import type { About, Report, Step } from "../generated/cpu/shnn.js";
-import type { Order } from "./index.js";
+import type { Order, Values } from "./index.js";
 
 export interface ShnnDemoElement extends HTMLElement {
   /** Trains afresh with the current attributes. If they change meanwhile, the last values win. */
@@ -10,10 +10,10 @@ export interface ShnnDemoElement extends HTMLElement {
   load(source: string | URL | Blob | ArrayBuffer | ArrayBufferView): Promise<void>;
   /** The model file. With all three schemes, it is the midpoint rule's. */
   exportModel(): Promise<Uint8Array>;
-  /** H at each state. The order defaults to that of the attribute. */
-  energy(points: number[][], order?: Order): Promise<number[]>;
+  /** H at each state. The order defaults to that of the attribute. It rejects while the settings have no model. */
+  energy(points: number[][], order?: Order): Promise<Values<number>>;
   /** The field (ṗ, q̇) at each state. */
-  field(points: number[][], order?: Order): Promise<number[][]>;
+  field(points: number[][], order?: Order): Promise<Values<number[]>>;
 }
 
 export interface ShnnEvents {

@@ -1,9 +1,9 @@
 // The one table of settings. Attributes, controls, links and messages all go through it.
 
 import { excerpt } from "../errors";
-import type { Settings, Setup, Solver, Source, View } from "../generated/cpu/shnn";
+import type { DataSpec, Settings, Setup, Solver, View } from "../generated/cpu/shnn";
 
-export const SYSTEMS: Record<NonNullable<Source["system"]>, string> = {
+export const SYSTEMS: Record<NonNullable<DataSpec["system"]>, string> = {
   pendulum: "Pendulum",
   spring: "Spring",
   "double-pendulum": "Double pendulum",
@@ -44,7 +44,10 @@ export const VIEWS: Record<View | "overview", string> = {
 
 export const CONTROLS = { full: "All controls", minimal: "Only the main ones", none: "None" };
 export const DEVICES = { auto: "Automatic", cpu: "CPU", webgpu: "WebGPU" };
-export const MAX_ORDER = 12;
+const MAX_ORDER = 12;
+
+/** Values of `data` and `model` that are no URL: the recording that ships with the page, and the reader's own files. */
+export const [EXAMPLE, LOCAL] = ["example", "local"];
 
 interface Kind<Value> {
   /** Completes "It must be …". */
@@ -68,10 +71,10 @@ function number(least: number, most: number, whole = false): Kind<number> {
 
 const text: Kind<string> = { allowed: "some text", parse: (value) => value || undefined };
 
-const flag: Kind<boolean> = {
-  allowed: "on or off",
-  parse: (value) => (["", "on", "off"].includes(value) ? value !== "off" : undefined),
-};
+/** Vue and React write `true` and `false`. */
+const FLAGS = new Map(Object.entries({ "": true, on: true, true: true, off: false, false: false }));
+
+const flag: Kind<boolean> = { allowed: "on or off", parse: (value) => FLAGS.get(value) };
 
 const order: Kind<string> = {
   allowed: `auto, raw or a whole number from 1 to ${MAX_ORDER}`,
@@ -87,17 +90,15 @@ const state: Kind<number[]> = {
   },
 };
 
+/** How a table is read. */
+const COLUMNS = { t: text, q: text, p: text, trial: text, angles: text };
+
+/** What is learned. */
+const SOURCE = { system: oneOf(SYSTEMS), hamiltonian: text, region: text, data: text, ...COLUMNS };
+
 /** Changing one of these retrains. Their limits keep a link from exhausting a reader's browser. */
 const TRAINING = {
-  system: oneOf(SYSTEMS),
-  hamiltonian: text,
-  region: text,
-  data: text,
-  t: text,
-  q: text,
-  p: text,
-  trial: text,
-  angles: text,
+  ...SOURCE,
   h: number(0.001, 4),
   scheme: oneOf(SCHEMES),
   solver: oneOf(SOLVERS),
@@ -133,6 +134,8 @@ export type Attributes = Partial<Record<Name, string>>;
 export type Patch = Partial<Record<Name, string | null>>;
 
 export const NAMES = Object.keys(KINDS) as Name[];
+export const COLUMN_NAMES = Object.keys(COLUMNS) as Name[];
+export const SOURCE_NAMES = Object.keys(SOURCE) as Name[];
 export const TRAINING_NAMES = Object.keys(TRAINING) as Name[];
 
 /** The settings that `get` has a value for. */
@@ -142,6 +145,21 @@ export function collect(get: (name: Name) => string | null | undefined): Attribu
   );
 }
 
+/** A patch that removes these attributes. */
+export function without(...names: Name[]): Patch {
+  return Object.fromEntries(names.map((name) => [name, null]));
+}
+
+export function patched(attributes: Attributes, patch: Patch): Attributes {
+  return collect((name) => (name in patch ? patch[name] : attributes[name]));
+}
+
+/** The patch that turns `before` into `after`. */
+export function difference(before: Attributes, after: Attributes): Patch {
+  const changed = NAMES.filter((name) => before[name] !== after[name]);
+  return Object.fromEntries(changed.map((name) => [name, after[name] ?? null]));
+}
+
 export function applyPatch(element: Element, patch: Patch): void {
   for (const [name, value] of Object.entries(patch)) {
     if (value === null) element.removeAttribute(name);
@@ -149,18 +167,39 @@ export function applyPatch(element: Element, patch: Patch): void {
   }
 }
 
-/** The good values, and a message for each bad one. */
-export function parse(attributes: Attributes): { options: Options; problems: string[] } {
+/** An attribute whose value is not allowed. */
+export interface Problem {
+  setting: Name;
+  given: string;
+}
+
+/** `label` is that of the control beside which this is said. */
+export function problemText({ setting, given }: Problem, label = `The setting ${setting}`): string {
+  return `${label} is “${excerpt(given)}”, but must be ${KINDS[setting].allowed}.`;
+}
+
+/** The good values, and the bad ones. */
+export function parse(attributes: Attributes): { options: Options; problems: Problem[] } {
   const options: Record<string, unknown> = {};
-  const problems: string[] = [];
-  for (const [name, given] of Object.entries(attributes)) {
-    const kind = KINDS[name as Name];
-    const value = kind.parse(given.trim());
-    if (value === undefined)
-      problems.push(`The setting ${name} is “${excerpt(given)}”, but must be ${kind.allowed}.`);
-    else options[name] = value;
+  const problems: Problem[] = [];
+  for (const [setting, given] of Object.entries(attributes) as [Name, string][]) {
+    const value = KINDS[setting].parse(given.trim());
+    if (value === undefined) problems.push({ setting, given });
+    else options[setting] = value;
   }
   return { options, problems };
+}
+
+export function toAttributes(options: Options): Attributes {
+  return collect((name) => {
+    const value = options[name];
+    return typeof value === "boolean" ? (value ? "on" : "off") : value?.toString();
+  });
+}
+
+/** Whether two sets of options have the same values of `names`. */
+export function agree(first: Options, second: Options, names: Name[]): boolean {
+  return names.every((name) => first[name]?.toString() === second[name]?.toString());
 }
 
 /** The parts of a list. Columns have semicolons between them, since a formula may hold commas. */
@@ -183,5 +222,5 @@ export function toSetup(options: Options): Setup {
     raw_angles: options["raw-angles"] ?? false,
   };
   const columns = { t, q: parts(options.q, ";"), p: parts(options.p, ";"), trial };
-  return { source: { system, hamiltonian, region, columns }, settings, compare: scheme === "all" };
+  return { data: { system, hamiltonian, region, columns }, settings, compare: scheme === "all" };
 }

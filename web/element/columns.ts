@@ -2,9 +2,12 @@
 
 import { excerpt } from "../errors";
 import type { Preview } from "../generated/cpu/shnn";
+import { EXAMPLE, type Name } from "./attributes";
 import { checkbox, field, make, select, setText, setValue, textBox } from "./dom";
-import type { Actions, State } from "./state";
-import { EXAMPLE, LOCAL } from "./tables";
+import type { Messages } from "./messages";
+import type { Actions, Part } from "./part";
+import { tablesOf } from "./state/describe";
+import type { State } from "./state/state";
 
 const MOST_COLUMNS = 60;
 /** No column is chosen by a word in brackets. */
@@ -15,6 +18,8 @@ const ROLES = [
   ["p", "Momentum or velocity", "Estimate it"],
   ["trial", "Trial", "None"],
 ] as const;
+/** The settings of a table that are typed, each with its label and what it is if left empty. */
+const BOXES: [Name, string, string][] = [["h", "Time between snapshots h", "automatic"]];
 
 /** How each column is chosen: by its name, or by its number where a name would not do. */
 function choices({ names }: Preview): string[] {
@@ -30,7 +35,8 @@ function heading({ names }: Preview, index: number): string {
 function createPicker(
   [role, label, none]: (typeof ROLES)[number],
   actions: Actions,
-): { element: HTMLElement; show: (preview: Preview) => void } {
+  messages: Messages,
+): { element: HTMLElement; alert: HTMLElement; show: (preview: Preview) => void } {
   const typed = textBox("atan2(x, -y), or a; b", "change", (text) => actions.change({ [role]: text }));
   typed.ariaLabel = `${label}: a formula, or several columns with semicolons between them`;
   const picker = select({}, (value) => {
@@ -52,18 +58,33 @@ function createPicker(
     setValue(typed, chosen);
   }
 
-  return { element: make("div", {}, field(label, picker), typed), show };
+  return {
+    element: make("div", {}, field(label, picker), typed),
+    alert: messages.slot(role, label, picker),
+    show,
+  };
 }
 
-export function createColumns(actions: Actions): { element: HTMLElement; update: (state: State) => void } {
+export function createColumns(actions: Actions, messages: Messages): Part {
   let shown: Preview | undefined;
   const [caption, rows] = [make("caption"), make("tbody")];
-  const pickers = ROLES.map((role) => createPicker(role, actions));
+  const pickers = ROLES.map((role) => createPicker(role, actions, messages));
+  const boxes = BOXES.map(([name, label, placeholder]) => {
+    const input = textBox(placeholder, "change", (text) => actions.change({ [name]: text }));
+    return { name, input, element: field(label, input), alert: messages.slot(name, label, input) };
+  });
   const [angles, anglesLabel] = checkbox("The positions are angles", (isOn) => {
     const names = shown?.roles.q.map((_, index) => `q${index + 1}`) ?? [];
     actions.change({ angles: isOn ? names.join(",") || "q" : null });
   });
-  const roles = make("div", { class: "roles" }, ...pickers.map(({ element }) => element), anglesLabel);
+  const fields = [...pickers, ...boxes];
+  const roles = make(
+    "div",
+    { class: "roles" },
+    ...fields.map(({ element }) => element),
+    anglesLabel,
+    ...fields.map(({ alert }) => alert),
+  );
   const table = make(
     "div",
     { class: "rows", tabindex: "0", role: "group", "aria-label": "The top of the table" },
@@ -71,17 +92,16 @@ export function createColumns(actions: Actions): { element: HTMLElement; update:
   );
   const element = make("div", { class: "columns" }, table, roles);
 
-  function update({ options, preview, localNames }: State): void {
-    element.hidden =
-      !preview ||
-      options.data === undefined ||
-      (options.controls ?? "full") !== "full" ||
-      options.model !== undefined;
+  function update(state: State): void {
+    const { options, attributes, preview, hasGivenTables } = state;
+    element.hidden = !preview || ((options.controls ?? "full") !== "full" && !hasGivenTables);
     angles.checked = options.angles !== undefined;
-    const name = options.data === LOCAL ? localNames.join(", ") : (options.data ?? "");
+    for (const { name, input } of boxes) setValue(input, attributes[name] ?? "");
+    const names = tablesOf(state)?.map(({ name }) => name) ?? [];
+    const isExample = options.data === EXAMPLE;
     setText(
       caption,
-      options.data === EXAMPLE ? "A simulated video of a pendulum, with friction and noise" : excerpt(name),
+      isExample ? "A simulated video of a pendulum, with friction and noise" : excerpt(names.join(", ")),
     );
     if (!preview || preview === shown) return;
     shown = preview;

@@ -50,20 +50,43 @@ export function textBox(
 }
 
 /** What the reader is typing is theirs. */
-export function setValue(input: HTMLInputElement, value: string): void {
+export function setValue(input: HTMLInputElement | HTMLTextAreaElement, value: string): void {
   if (!input.matches(":focus")) input.value = value;
-}
-
-/** A message whose further lines, which point into a formula, keep their columns. */
-export function setMessage(element: HTMLElement, message: string): void {
-  const [text = "", ...pointer] = message.split("\n");
-  if (element.textContent === text + pointer.join("\n")) return;
-  element.replaceChildren(text, ...(pointer.length > 0 ? [make("samp", {}, pointer.join("\n"))] : []));
 }
 
 /** Leaves equal text alone, so that a screen reader does not read it again. */
 export function setText(element: HTMLElement, text: string): void {
   if (element.textContent !== text) element.textContent = text;
+}
+
+/** Shows a list of sentences. Equal ones are left alone. */
+export function setItems(list: HTMLElement, items: string[]): void {
+  list.hidden = items.length === 0;
+  if (list.textContent !== items.map((item) => `${item} `).join(""))
+    list.replaceChildren(...items.map((item) => make("li", {}, `${item} `)));
+}
+
+/** A button that copies what `choose` selects. It says "Copied" until that text changes, or the focus moves. */
+export function copyButton(choose: () => void): {
+  element: HTMLButtonElement;
+  follow: (text: string) => void;
+} {
+  let offered = "";
+  const element = button("Copy", () => {
+    choose();
+    // Unlike the clipboard API, this also works over plain HTTP and in frames.
+    // eslint-disable-next-line @typescript-eslint/no-deprecated
+    const isCopied = document.execCommand("copy");
+    // Where it is refused, the text stays selected for the reader's own keys.
+    if (isCopied) element.focus();
+    setText(element, isCopied ? "Copied" : "Press Ctrl+C");
+  });
+  element.addEventListener("blur", () => setText(element, "Copy"));
+  function follow(text: string): void {
+    if (text !== offered) setText(element, "Copy");
+    offered = text;
+  }
+  return { element, follow };
 }
 
 export function download(name: string, ...content: BlobPart[]): void {

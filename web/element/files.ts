@@ -1,6 +1,6 @@
 // Where models and tables come from.
 
-import { type Bytes, fromBase64, toBase64 } from "../bytes";
+import { type Bytes, fromBase64 } from "../bytes";
 import { excerpt } from "../errors";
 
 export type FileSource = string | URL | Blob | ArrayBuffer | ArrayBufferView;
@@ -32,10 +32,6 @@ async function fetchFile(url: string, kind: Kind, signal: AbortSignal): Promise<
   return response.blob().catch(unreachable);
 }
 
-export function toDataUrl(bytes: Bytes): string {
-  return DATA_PREFIX + toBase64(bytes);
-}
-
 export async function readFile(source: FileSource, kind: Kind, signal: AbortSignal): Promise<Bytes> {
   // A content security policy would count even a data URL as a request.
   if (typeof source === "string" && source.startsWith(DATA_PREFIX))
@@ -46,13 +42,22 @@ export async function readFile(source: FileSource, kind: Kind, signal: AbortSign
   return new Uint8Array(await blob.arrayBuffer());
 }
 
-/** The address at which others could fetch a model, if it has one. */
+/** The address at which others could fetch a file, if it has one. */
 export function addressOf(source: FileSource): string | undefined {
   if (typeof source !== "string" && !(source instanceof URL)) return undefined;
   const url = URL.canParse(source, document.baseURI) ? new URL(source, document.baseURI) : undefined;
   return url?.protocol.startsWith("http") ? url.href : undefined;
 }
 
-export function nameOf(source: FileSource): string {
-  return excerpt(source instanceof File ? source.name : (addressOf(source)?.split("/").pop() ?? "a model"));
+/** The name of a file, or the last part of its URL. */
+export function nameOf(source: FileSource, unnamed = "a model"): string {
+  if (source instanceof File) return source.name;
+  if (typeof source !== "string" && !(source instanceof URL)) return unnamed;
+  // Any base serves, since only the end of the path is wanted.
+  const url = URL.canParse(source, "file:///") ? new URL(source, "file:///") : undefined;
+  const last = url?.pathname.startsWith("/") ? url.pathname.split("/").pop() : undefined;
+  // Unlike `decodeURIComponent`, this takes a stray percent sign as it is.
+  return (
+    new URLSearchParams(`name=${last?.replace(/[+&]/g, encodeURIComponent) ?? ""}`).get("name") || unnamed
+  );
 }

@@ -15,3 +15,12 @@ export function scientific(value: number): string {
 export function stateText(state: ArrayLike<number>): string {
   return Array.from(state, (value) => Number(value.toPrecision(4))).join(",");
 }
+
+/** "1 epoch", "2,000 pairs". */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function duration(seconds: number): string {
+  return seconds < 1 ? `${(1000 * seconds).toFixed(0)} ms` : `${seconds.toFixed(1)} s`;
+}

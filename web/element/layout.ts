@@ -1,24 +1,21 @@
-// The shadow tree: its parts, and how a state and a scene reach them.
+// The shadow tree: its parts, and how a state reaches them.
 
-import type { Staged } from "../engine/calls";
-import { Clock } from "./clock";
+import { createEmbedDialog } from "../embed/dialog";
 import { createColumns } from "./columns";
 import { createControls } from "./controls";
 import { make } from "./dom";
-import { stateText } from "./format";
-import { describe, Legend } from "./legend";
-import { Palette } from "./look";
+import { takeDrops } from "./drops";
+import { Figures } from "./figures";
+import { Messages } from "./messages";
 import { createMore } from "./more";
-import { Plate, type PlateListener } from "./plate";
-import type { Actions, State } from "./state";
+import type { Actions, Part } from "./part";
+import { hasMechanismBeside } from "./state/describe";
+import type { State } from "./state/state";
 import frame from "./styles/frame.css?inline";
 import sources from "./styles/sources.css?inline";
 import widgets from "./styles/widgets.css?inline";
 import { createTabs } from "./tabs";
 import { createToolbar } from "./toolbar";
-
-const DRAG_HINT = "Drag a mass to start again.";
-const CLICK_HINT = "Click to start an orbit.";
 
 let styles: CSSStyleSheet | undefined;
 
@@ -28,110 +25,69 @@ function styleSheet(): CSSStyleSheet {
   return styles;
 }
 
-export function hasMechanismBeside({ options: { view = "overview", controls = "full" } }: State): boolean {
-  return view === "overview" || (controls === "full" && view !== "mechanism");
-}
-
 export class Layout {
-  readonly clock = new Clock((phase) => [this.#main, this.#beside].forEach((plate) => plate.animate(phase)));
-  readonly element: HTMLElement;
-  readonly browse: () => void;
-  readonly #palette = new Palette(() => this.draw());
-  readonly #legend = new Legend();
-  readonly #main: Plate;
-  readonly #beside: Plate;
-  readonly #parts: { update: (state: State) => void }[];
-  #hint = CLICK_HINT;
+  readonly #element: HTMLElement;
+  readonly #stage: HTMLElement;
+  readonly #figures: Figures;
+  readonly #messages = new Messages();
+  readonly #parts: Pick<Part, "update">[];
 
   constructor(root: ShadowRoot, actions: Actions) {
-    const listener: PlateListener = {
-      look: () => this.#palette.look,
-      started: (state) => {
-        this.clock.holdAt(0);
-        actions.change({ start: stateText(state) });
-      },
-      released: () => this.clock.playUnasked(),
-    };
-    [this.#main, this.#beside] = [new Plate("main", listener), new Plate("beside", listener)];
-    const [tabs, controls, more] = [createTabs(actions), createControls(actions), createMore(actions)];
-    const toolbar = createToolbar(actions, () => ({ picture: this.#main.picture, phase: this.clock.phase }));
-    const columns = createColumns(actions);
-    this.#parts = [tabs, controls, more, toolbar, columns];
-    this.browse = toolbar.browse;
+    const [figures, messages] = [(this.#figures = new Figures(actions)), this.#messages];
+    const embed = createEmbedDialog(actions, () => this.#element);
+    const toolbar = createToolbar(actions, embed.show, () => ({
+      picture: figures.main.picture,
+      phase: figures.clock.phase,
+    }));
+    const [tabs, columns, more] = [
+      createTabs(actions),
+      createColumns(actions, messages),
+      createMore(actions, messages),
+    ];
+    const controls = createControls(actions, messages, toolbar.browse);
+    this.#parts = [tabs, controls, more, toolbar, columns, embed];
 
-    const stage = make("div", { class: "stage" }, tabs.element, this.#main.element);
+    const figure = make("div", {}, messages.element, figures.main.element);
+    this.#stage = make("div", { class: "stage" }, tabs.element, figure);
     const side = make(
       "div",
       { class: "side" },
-      this.#beside.element,
-      this.clock.element,
-      this.#legend.element,
+      figures.beside.element,
+      figures.clock.element,
+      figures.legend.element,
     );
     const foot = make("div", { class: "foot" }, toolbar.element, more.element);
-    this.element = make(
-      "div",
-      { class: "demo" },
-      columns.element,
-      stage,
-      side,
-      controls.element,
-      foot,
-      this.#palette.element,
-    );
+    const parts = [columns.element, this.#stage, side, controls.element, foot, figures.palette.element];
+    this.#element = make("div", { class: "demo" }, ...parts);
     root.adoptedStyleSheets = [styleSheet()];
-    root.append(this.element);
-    this.#takeDrops(actions);
-    this.element.addEventListener("keydown", keepKeyInControl);
+    root.append(this.#element);
+    takeDrops(this.#element, (files) => actions.open(files));
+    this.#element.addEventListener("keydown", keepKeyInControl);
   }
 
   update(state: State): void {
-    this.element.dataset.controls = state.options.controls ?? "full";
-    this.element.classList.toggle("with-mechanism", hasMechanismBeside(state));
-    this.#hint = state.options.view === "mechanism" ? DRAG_HINT : CLICK_HINT;
-    this.clock.setLooping(state.options.autoplay ?? false);
+    this.#element.dataset.controls = state.options.controls ?? "full";
+    this.#element.classList.toggle("with-mechanism", hasMechanismBeside(state));
     for (const part of this.#parts) part.update(state);
-  }
-
-  show({ scene, panels }: Staged): void {
-    const summary = `${describe(scene.legend)} Orbits start at ${stateText(scene.start)}, momenta first.`;
-    this.#legend.show(scene.legend);
-    this.#legend.draw(this.#palette.look);
-    this.#main.element.ariaBusy = `${scene.unfinished}`;
-    this.#main.show(panels[0], summary, this.#hint);
-    this.#beside.show(panels[1], summary, DRAG_HINT);
-    this.clock.setDuration(this.#main.picture?.moves || this.#beside.picture?.moves ? scene.duration : 0);
-  }
-
-  /** Takes the figures away, and frees their memory. */
-  clear(reason: string): void {
-    this.#legend.show([]);
-    for (const plate of [this.#main, this.#beside]) plate.show(undefined, reason, "");
-    this.clock.setDuration(0);
+    this.#figures.update(state, this.#messages.update(state));
   }
 
   draw(): void {
-    this.#legend.draw(this.#palette.look);
-    this.#main.draw();
-    this.#beside.draw();
+    this.#figures.draw();
   }
 
-  #takeDrops(actions: Actions): void {
-    this.element.addEventListener("dragover", (event) => {
-      if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
-    });
-    this.element.addEventListener("drop", (event) => {
-      const files = [...(event.dataTransfer?.files ?? [])];
-      if (files.length === 0) return;
-      event.preventDefault();
-      actions.open(files);
-    });
+  /** Brings the top of the demo, where the outcome of a file is shown, into view. */
+  reveal(): void {
+    const isAbove = this.#element.getBoundingClientRect().top < 0;
+    const isBelow = this.#stage.getBoundingClientRect().top > 0.75 * innerHeight;
+    if (isAbove || isBelow) this.#element.scrollIntoView();
   }
 }
 
 /** A host cannot see into the shadow tree, so it would take keys that are meant for a control. */
 function keepKeyInControl(event: KeyboardEvent): void {
   const target = event.target as Element;
-  const isTyping = target.matches("input[type=text], select, dialog *");
+  const isTyping = target.matches("input[type=text], textarea, select, dialog *");
   const isSliding = target.matches("input[type=range]") && /^(Arrow|Home|End)/.test(event.key);
   const isPressing = target.matches("button, summary, input") && [" ", "Enter"].includes(event.key);
   if (isTyping || isSliding || isPressing) event.stopPropagation();

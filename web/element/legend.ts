@@ -8,16 +8,20 @@ import { scientific } from "./format";
 /** The bars run over this many powers of ten, up to an error of 1. */
 const DECADES = 8;
 
-function row({ label, eps_h }: Entry, sample: HTMLCanvasElement): HTMLElement {
-  const [name = "", ...rest] = label.split(/, | \((?=plain)/);
-  const detail = rest.join(", ").replace(/\)$/, "");
-  const item = make("li", {}, sample, make("span", { class: "name" }, `${name} `, make("small", {}, detail)));
+function row(
+  { name, detail, eps_h, is_pending, has_diverged }: Entry,
+  sample: HTMLCanvasElement,
+): HTMLElement {
+  const small = make("small", {}, detail, ...(has_diverged ? [" ", make("strong", {}, "diverged")] : []));
+  const item = make("li", {}, sample, make("span", { class: "name" }, `${name} `, small));
   if (eps_h !== null) {
     const bar = make("i");
     bar.style.width = `${100 * Math.min(1, Math.max(0.02, 1 + Math.log10(eps_h) / DECADES))}%`;
     item.append(
       make("span", { class: "score" }, make("data", { value: `${eps_h}` }, scientific(eps_h)), bar),
     );
+  } else if (is_pending) {
+    item.append(make("span", { class: "score", title: "Being measured" }, "…"));
   }
   return item;
 }
@@ -32,7 +36,7 @@ export class Legend {
   readonly #heading = make("p", { hidden: "" }, "mean error of H, ε", make("sub", {}, "H"));
   readonly #list = make("ul");
   readonly element = make("div", { class: "legend" }, this.#heading, this.#list);
-  #samples: [HTMLCanvasElement, string][] = [];
+  #samples: [HTMLCanvasElement, Entry["role"]][] = [];
 
   show(entries: Entry[]): void {
     this.#samples = [];
@@ -41,7 +45,7 @@ export class Legend {
       this.#samples.push([sample, entry.role]);
       return row(entry, sample);
     });
-    this.#heading.hidden = entries.every((entry) => entry.eps_h === null);
+    this.#heading.hidden = entries.every((entry) => entry.eps_h === null && !entry.is_pending);
     this.#list.replaceChildren(...rows);
   }
 

@@ -10,6 +10,7 @@ const METHODS = [
   "symplectic-euler-corrected",
   "midpoint",
   "midpoint-corrected",
+  "exact",
   "unstructured",
 ];
 

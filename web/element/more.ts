@@ -3,8 +3,11 @@
 import { DEVICES, type Name, SOLVERS } from "./attributes";
 import { field, make, select, setValue, textBox } from "./dom";
 import { stateText } from "./format";
+import type { Messages } from "./messages";
+import type { Actions, Part } from "./part";
 import { solverPreset } from "./presets";
-import { type Actions, degreesOfFreedom, type State } from "./state";
+import { degreesOfFreedom, sceneOf, shownAttributes } from "./state/describe";
+import type { State } from "./state/state";
 
 const FIELDS: [Name, string][] = [
   ["layers", "Layers"],
@@ -18,23 +21,26 @@ const FIELDS: [Name, string][] = [
   ["plane", "Degree of freedom shown"],
 ];
 
-export function createMore(actions: Actions): { element: HTMLElement; update: (state: State) => void } {
-  let degrees = 1;
-  const solver = select(SOLVERS, (value) => actions.change(solverPreset(value, degrees)));
+export function createMore(actions: Actions, messages: Messages): Part {
+  let degrees: number | undefined;
+  const solver = select(SOLVERS, (value) => actions.change(solverPreset(value, degrees ?? 1)));
   const device = select(DEVICES, (value) => actions.change({ device: value === "auto" ? null : value }));
   const inputs = FIELDS.map(([name, label]) => {
     const input = textBox("default", "change", (text) => actions.change({ [name]: text }));
-    return { name, input, element: field(label, input) };
+    return { name, input, element: make("div", {}, field(label, input), messages.slot(name, label, input)) };
   });
 
   function update(state: State): void {
+    const [attributes, scene] = [shownAttributes(state), sceneOf(state)];
     degrees = degreesOfFreedom(state);
-    solver.value = state.options.solver ?? "auto";
-    device.value = state.options.device ?? "auto";
+    solver.value = attributes.solver ?? "auto";
+    device.value = attributes.device ?? "auto";
     for (const { name, input, element } of inputs) {
-      setValue(input, state.options[name]?.toString() ?? "");
-      if (name === "start" && state.scene) input.placeholder = stateText(state.scene.start);
-      element.hidden = name === "plane" && degrees === 1;
+      // A bad value stays in its box, to be mended.
+      const bad = state.problems.find(({ setting }) => setting === name);
+      setValue(input, bad?.given ?? attributes[name] ?? "");
+      if (name === "start") input.placeholder = scene ? stateText(scene.start) : "default";
+      element.hidden = name === "plane" && (degrees ?? 1) === 1;
     }
   }
 

@@ -11,8 +11,13 @@ const ARROWS: Record<string, [number, number] | undefined> = {
   ArrowDown: [0, -1],
 };
 
+export const DRAG_HINT = "Drag a mass to start again.";
+export const CLICK_HINT = "Click to start an orbit.";
+
 export interface PlateListener {
   look(): Look;
+  /** The start that has been asked for, which the picture may not have caught up with. */
+  start(): number[] | undefined;
   /** The reader has chosen where the orbits start, and may still be holding on. */
   started(state: Float64Array): void;
   released(): void;
@@ -31,7 +36,9 @@ export class Plate {
   #phase = 0;
   #isHeld = false;
 
-  constructor(className: string, listener: PlateListener) {
+  /** `overlays` lie over the figure. */
+  constructor(className: string, listener: PlateListener, ...overlays: HTMLElement[]) {
+    this.#frame.append(...overlays);
     this.element = make("figure", { class: className }, this.#frame, this.#caption);
     this.#listener = listener;
     new ResizeObserver(() => this.draw()).observe(this.#frame);
@@ -43,6 +50,10 @@ export class Plate {
       "pointerleave",
       (event) => (this.#tip.hidden ||= event.pointerType !== "touch"),
     );
+    this.#still.addEventListener("mousedown", (event) => {
+      // A click must not take the keys of a host, such as the arrows that turn its slides.
+      if (!document.documentElement.hasAttribute("data-shnn-page")) event.preventDefault();
+    });
     this.#still.addEventListener("keydown", (event) => this.#nudge(event));
   }
 
@@ -50,20 +61,26 @@ export class Plate {
     return this.#picture;
   }
 
-  /** Shows a panel, or nothing. `summary` says in words what its title does not. */
+  /** Shows a panel. Without one, the last pixels stay until `erase`. `summary` says what its title does not. */
   show(panel: Uint8Array | undefined, summary: string, hint: string): void {
     this.#picture?.free();
     const picture = (this.#picture = panel && new Picture(panel));
     const canStart = picture?.hasHandle ?? false;
     setText(this.#caption, picture ? `${picture.title}. ${canStart ? hint : ""}` : "");
-    const keys = canStart ? " The arrow keys move the start." : "";
+    const keys = canStart
+      ? ` The arrow keys${this.#isInSlides() ? ", with Shift," : ""} move the start.`
+      : "";
     this.#still.ariaLabel = picture ? `${picture.title}. ${summary}${keys}` : summary;
     this.#still.classList.toggle("handle", canStart);
+    this.#still.classList.toggle("mechanism", hint === DRAG_HINT);
     if (canStart) this.#still.tabIndex = 0;
     else this.#still.removeAttribute("tabindex");
     this.#tip.hidden = true;
-    if (picture) this.draw();
-    else for (const canvas of [this.#still, this.#moving]) canvas.getContext("2d")?.reset();
+    this.draw();
+  }
+
+  erase(): void {
+    for (const canvas of [this.#still, this.#moving]) canvas.getContext("2d")?.reset();
   }
 
   draw(): void {
@@ -92,17 +109,25 @@ export class Plate {
     if (state) this.#listener.started(state);
   }
 
+  /** A finger on a portrait may be scrolling the page. On a mechanism it drags a mass, in any direction. */
+  #mayBeScrolling({ pointerType }: PointerEvent): boolean {
+    return pointerType === "touch" && !this.#still.classList.contains("mechanism");
+  }
+
+  #isInSlides(): boolean {
+    return (this.element.getRootNode() as ShadowRoot).host.closest(".reveal") !== null;
+  }
+
   #press(event: PointerEvent): void {
     if (event.button !== 0 || !this.#picture?.startAt(...this.#place(event))) return this.#read(event);
     this.#isHeld = true;
     this.#still.setPointerCapture(event.pointerId);
-    // A finger may yet turn out to be scrolling.
-    if (event.pointerType !== "touch") this.#startAt(event);
+    if (!this.#mayBeScrolling(event)) this.#startAt(event);
   }
 
   #move(event: PointerEvent): void {
     if (!this.#isHeld) this.#read(event);
-    else if (event.pointerType !== "touch" || Math.abs(event.movementX) > Math.abs(event.movementY))
+    else if (!this.#mayBeScrolling(event) || Math.abs(event.movementX) > Math.abs(event.movementY))
       this.#startAt(event);
   }
 
@@ -115,8 +140,11 @@ export class Plate {
 
   #nudge(event: KeyboardEvent): void {
     const presses = ARROWS[event.key];
-    const state = presses && this.#picture?.nudged(...presses);
-    if (!state || event.altKey || event.ctrlKey || event.metaKey) return;
+    const isHosts = event.altKey || event.ctrlKey || event.metaKey || (this.#isInSlides() && !event.shiftKey);
+    if (!presses || isHosts) return;
+    const from = this.#listener.start();
+    const state = this.#picture?.nudged(...presses, from && Float64Array.from(from));
+    if (!state) return;
     event.preventDefault();
     event.stopPropagation();
     this.#listener.started(state);

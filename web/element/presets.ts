@@ -1,16 +1,8 @@
 // Settings that go together. They are written as attributes, so that a link or a command has them.
 
-import type { Patch } from "./attributes";
-import { EXAMPLE, LOCAL } from "./tables";
+import { agree, EXAMPLE, LOCAL, type Options, type Patch, TRAINING_NAMES, without } from "./attributes";
 
-const AUTOMATIC: Patch = {
-  solver: null,
-  layers: null,
-  width: null,
-  samples: null,
-  epochs: null,
-  "learning-rate": null,
-};
+const AUTOMATIC = without("solver", "layers", "width", "samples", "epochs", "learning-rate");
 
 /** In the plane the command's own sizes take minutes here, and these take seconds. */
 const QUICK: Record<string, Patch | undefined> = {
@@ -26,34 +18,33 @@ export function solverPreset(solver: string, degreesOfFreedom: number): Patch {
   };
 }
 
+/** Takes away all that describes a model. The device is the reader's own, and stays. */
+export const NO_MODEL = without(...TRAINING_NAMES.filter((name) => name !== "device"), "model", "compare");
+
 export const FORMULA = "formula";
+
+export const EXAMPLE_COLUMNS = { q: "atan2(x, -y)", angles: "q" };
 
 const OWN_SOURCES: Record<string, Patch | undefined> = {
   [FORMULA]: { hamiltonian: "p^2/2 + q^4/4 - q^2/2", region: "-2:2" },
-  [EXAMPLE]: { data: EXAMPLE, q: "atan2(x, -y)", angles: "q" },
+  [EXAMPLE]: { data: EXAMPLE, ...EXAMPLE_COLUMNS },
   [LOCAL]: { data: LOCAL },
 };
-const OF_ONE_SOURCE = [
-  "system",
-  "hamiltonian",
-  "region",
-  "data",
-  "t",
-  "q",
-  "p",
-  "trial",
-  "angles",
-  "h",
-  "scheme",
-].concat(["order", "start", "plane", "view"]);
 
-/** For a built-in system, a formula or a recording. */
+/** For a built-in system, a formula or a recording. Nothing of the last one is left. */
 export function presetFor(source: string): Patch {
   const isPlanar = source === "pendulum" || source === "spring";
   return {
-    ...AUTOMATIC,
-    ...Object.fromEntries(OF_ONE_SOURCE.map((name) => [name, null])),
+    ...NO_MODEL,
+    ...without("order", "start", "plane", "view"),
     ...(OWN_SOURCES[source] ?? { system: source }),
     ...(isPlanar && { h: "0.8", scheme: "all" }),
   };
+}
+
+/** The settings of the double pendulum that ships with the page. */
+const SHIPPED: Options = { h: 0.1, scheme: "midpoint", solver: "auto", device: "auto" };
+
+export function isShipped(options: Options): boolean {
+  return agree({ ...SHIPPED, ...options }, { ...SHIPPED, system: "double-pendulum" }, TRAINING_NAMES);
 }

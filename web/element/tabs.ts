@@ -1,6 +1,8 @@
 import { VIEWS } from "./attributes";
 import { button, make } from "./dom";
-import { type Actions, degreesOfFreedom, type State } from "./state";
+import type { Actions, Part } from "./part";
+import { sceneRequestOf, viewsOf } from "./state/describe";
+import type { State } from "./state/state";
 
 const TABS = [
   "phase-portrait",
@@ -14,28 +16,21 @@ const TABS = [
   "misfit",
 ] as const;
 
-export function createTabs(actions: Actions): { element: HTMLElement; update: (state: State) => void } {
+export function createTabs(actions: Actions): Part {
   const tabs = TABS.map((view) => [view, button(VIEWS[view], () => actions.change({ view }))] as const);
 
   function update(state: State): void {
-    const chosen = state.options.view ?? "overview";
-    const isMeasured = state.about?.has_snapshots ?? false;
-    const unsuited = [
-      degreesOfFreedom(state) === 1 ? "poincare" : "convergence",
-      ...(isMeasured ? ["error-map", "convergence"] : ["misfit"]),
-    ];
+    const [chosen, suited] = [sceneRequestOf(state).view, viewsOf(state)];
     for (const [view, tab] of tabs) {
-      tab.ariaPressed = `${view === (chosen === "overview" ? "phase-portrait" : chosen)}`;
-      tab.hidden = unsuited.includes(view);
+      tab.ariaPressed = `${view === chosen}`;
+      tab.hidden = !suited.includes(view);
     }
   }
 
-  return {
-    element: make(
-      "div",
-      { class: "tabs", role: "group", "aria-label": "View" },
-      ...tabs.map(([, tab]) => tab),
-    ),
-    update,
-  };
+  const element = make(
+    "div",
+    { class: "tabs", role: "group", "aria-label": "View" },
+    ...tabs.map(([, tab]) => tab),
+  );
+  return { element, update };
 }

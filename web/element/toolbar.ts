@@ -1,12 +1,13 @@
-// Under the figure: files in and out, the command, and any message.
+// Under the figure: files in and out, the command, and notes.
 
-import { sentence } from "../errors";
 import type { Picture } from "../generated/cpu/shnn";
-import { trainCommand } from "./command";
-import { button, download, make, setMessage, setText } from "./dom";
-import { showsFormula } from "./source";
-import type { Actions, State } from "./state";
-import { notesOf } from "./status";
+import { shownGroups } from "./controls";
+import { button, copyButton, download, make, setItems, setText } from "./dom";
+import type { Actions, Part } from "./part";
+import { trainCommand } from "./state/command";
+import { isFigureCurrent, isFigureWhole, isLearning, sceneRequestOf } from "./state/describe";
+import type { State } from "./state/state";
+import { notesOf, statusOf } from "./state/status";
 
 const [EXPORT_WIDTH, EXPORT_HEIGHT] = [800, 640];
 const PNG_RATIO = 2;
@@ -24,10 +25,27 @@ const EXPORTS: Record<string, (picture: Picture, phase: number, name: string) =>
   CSV: (picture, phase, name) => download(`${name}.csv`, picture.csv(phase)),
 };
 
+function createCommand(): Part {
+  const code = make("code", { title: "The same on the command line" });
+  const copy = copyButton(() => getSelection()?.setBaseAndExtent(code, 0, code, code.childNodes.length));
+  copy.element.ariaLabel = "Copy the command";
+  const element = make("div", { class: "command full" }, code, copy.element);
+
+  function update(state: State): void {
+    const text = trainCommand(state);
+    element.hidden = text === "";
+    setText(code, text);
+    copy.follow(text);
+  }
+
+  return { element, update };
+}
+
 export function createToolbar(
   actions: Actions,
+  showEmbedDialog: () => void,
   shown: () => { picture: Picture | undefined; phase: number },
-): { element: HTMLElement; browse: () => void; update: (state: State) => void } {
+): Part & { browse: () => void } {
   let name = "";
   const picker = make("input", { type: "file", multiple: "", hidden: "" });
   picker.addEventListener("change", () => {
@@ -43,45 +61,42 @@ export function createToolbar(
     element.ariaLabel = `Export the figure as ${format}`;
     return element;
   });
-  const save = button("Save model", () => actions.save());
+  // A failure is the demo's own, and is on show.
+  const saveModel = (): void =>
+    void actions.snapshot().then(
+      ({ files: [file = ""] }) => download("model.safetensors", file),
+      () => undefined,
+    );
+  const save = button("Save model", saveModel);
   const files = make(
     "span",
     { class: "full" },
-    button("Open model or data", () => actions.browse()),
+    button("Open model or data", () => picker.click()),
     picker,
     save,
     ...exports,
   );
-  const embed = button("Embed", () => actions.embed());
-  const command = make("code", { class: "full", title: "The same on the command line" });
-  const alert = make("p", { role: "alert" });
-  const notes = make("p", { class: "notes" });
+  const embed = button("Embed", showEmbedDialog);
+  const command = createCommand();
+  const [warnings, notes] = [make("ul", { class: "warnings" }), make("ul", { class: "notes" })];
 
   function update(state: State): void {
-    name = `shnn-${state.options.view ?? "phase-portrait"}`;
-    save.disabled = embed.disabled = !state.about;
-    for (const element of exports) element.disabled = !shown().picture;
-    setText(command, trainCommand(state));
-    const faults = { ...state.faults, ...(showsFormula(state) && { training: undefined }) };
-    // The pickers do here what flags do on the command line.
-    setMessage(
-      alert,
-      [...new Set(Object.values(faults))]
-        .filter(Boolean)
-        .join(" ")
-        .replace(/ with --\w+/, ""),
-    );
-    setText(notes, notesOf(state).map(sentence).join(" "));
+    name = `shnn-${sceneRequestOf(state).view}`;
+    save.disabled = embed.disabled = !state.shown;
+    // A run that is watched is exported as it stands, and its figure is never whole for long.
+    const canExport =
+      state.figure.kind === "drawn" &&
+      (isFigureWhole(state) || (isLearning(state) && isFigureCurrent(state)));
+    for (const element of exports) element.disabled = !canExport;
+    command.update(state);
+    // Warnings are shown even where the status is not.
+    setItems(warnings, shownGroups(state).includes("status") ? [] : statusOf(state).warnings);
+    setItems(notes, notesOf(state));
   }
 
+  const tools = make("div", { class: "tools" }, files, embed, command.element);
   return {
-    element: make(
-      "div",
-      { class: "toolbar" },
-      make("div", { class: "tools" }, files, embed, command),
-      alert,
-      notes,
-    ),
+    element: make("div", { class: "toolbar" }, tools, warnings, notes),
     browse: () => picker.click(),
     update,
   };

@@ -35,7 +35,8 @@ export function elementSnippet(base: string, attributes: Attributes): string {
 
 /** The text of `shnn.js`, from that of its function and the packed wasm. */
 export function script(install: string, wasm: string): string {
-  return `(${install})("${wasm}");\n`;
+  // A server that renders a page imports it too, and has no elements to define.
+  return `if(typeof customElements!="undefined")(${install})("${wasm}");\n`;
 }
 
 export function singleFile(code: string, attributes: Attributes, title: string): string {
@@ -50,6 +51,7 @@ export function singleFile(code: string, attributes: Attributes, title: string):
 <style>
 html { color-scheme: light dark; background: light-dark(#fff, #16191e) }
 body { max-width: 1280px; margin: auto }
+shnn-demo { --shnn-room: 100vh }
 h1 { position: absolute; clip-path: inset(50%); width: 1px; height: 1px; overflow: hidden }
 </style>
 <main>

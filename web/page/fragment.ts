@@ -1,15 +1,13 @@
-// Keeps a demo's attributes and the URL's fragment the same.
+// Keeps the URL's fragment and the demo the same.
 
-import { applyPatch, type Attributes, collect, NAMES } from "../element/attributes";
+import { applyPatch, type Attributes, collect, difference, LOCAL } from "../element/attributes";
+import type { ShnnDemo } from "../element/demo";
 import { fragment } from "../embed/snippets";
 
 /** Safari refuses more than a hundred changes of the URL in half a minute. */
 const WRITE_DELAY_MS = 300;
 
-function fromFragment(markup: Attributes): Attributes {
-  // A plus is a sign in a formula or a number, and links write spaces as %20.
-  const parameters = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
-  const given = collect((name) => parameters.get(name));
+function withMarkup(given: Attributes, markup: Attributes): Attributes {
   // The markup's step, scheme and files belong to its own system.
   const isOtherSystem =
     (given.system ?? markup.system) !== markup.system ||
@@ -21,36 +19,44 @@ function fromFragment(markup: Attributes): Attributes {
   return collect((name) => (given[name] === "" && name in markup ? undefined : (given[name] ?? kept[name])));
 }
 
-export function linkToFragment(demo: Element): void {
+export function linkToFragment(demo: ShnnDemo): void {
   const current = (): Attributes => collect((name) => demo.getAttribute(name));
   const markup = current();
+  let timer = 0;
 
-  function write(): void {
-    const emptied = collect((name) => (name in markup ? "" : undefined));
-    const all = { ...emptied, ...current() };
-    // Files that lie inside the page are too long for a link, and come back with it anyway.
-    const linked = collect((name) => (all[name]?.startsWith("data:") ? undefined : all[name]));
+  function write(link: Attributes): void {
+    // A file that lies inside its URL is too long for a link.
+    const linked = collect((name) => (link[name]?.startsWith("data:") ? LOCAL : link[name]));
+    // An empty value is needed only where the markup's would otherwise come back.
+    const read = withMarkup(linked, markup);
+    const all = collect((name) => linked[name] ?? (name in read ? "" : undefined));
     try {
-      history.replaceState(history.state, "", `#${fragment(linked)}`);
+      history.replaceState(history.state, "", `#${fragment(all)}`);
     } catch {
       // A sandbox forbids this, and shows no address anyway.
     }
   }
 
-  let timer = 0;
-  const observer = new MutationObserver(() => {
-    clearTimeout(timer);
-    timer = setTimeout(write, WRITE_DELAY_MS);
-  });
-
   function read(): void {
-    const wanted = fromFragment(markup);
-    applyPatch(demo, Object.fromEntries(NAMES.map((name) => [name, wanted[name] ?? null])));
+    // A plus is a sign in a formula or a number, and links write spaces as %20.
+    const parameters = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
     clearTimeout(timer);
-    observer.takeRecords();
+    applyPatch(
+      demo,
+      difference(
+        current(),
+        withMarkup(
+          collect((name) => parameters.get(name)),
+          markup,
+        ),
+      ),
+    );
   }
 
-  observer.observe(demo, { attributeFilter: NAMES });
+  demo.onLinkChange = (link) => {
+    clearTimeout(timer);
+    timer = setTimeout(write, WRITE_DELAY_MS, link);
+  };
   addEventListener("hashchange", read);
   read();
 }

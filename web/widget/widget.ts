@@ -1,7 +1,7 @@
 // An anywidget module. Its model hands it the wasm, since a notebook serves no files beside it.
 
 import type { ShnnDemoElement } from "../api/element";
-import { applyPatch, NAMES } from "../element/attributes";
+import { applyPatch, type Attributes, collect, difference } from "../element/attributes";
 import install from "../generated/install";
 
 interface Traits {
@@ -28,9 +28,22 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   install(new TextDecoder().decode(model.get("wasm")));
   const demo: ShnnDemoElement = document.createElement("shnn-demo");
 
+  let configured: Attributes = {};
+
   function configure(): void {
     const settings = model.get("settings") ?? {};
-    applyPatch(demo, Object.fromEntries(NAMES.map((name) => [name, settings[name]?.toString() ?? null])));
+    // What the demo has set itself, such as the model that it has opened, is none of the settings' concern.
+    const opened = collect((name) =>
+      name === "model" && !(name in configured) ? demo.getAttribute(name) : undefined,
+    );
+    configured = collect((name) => settings[name]?.toString());
+    applyPatch(
+      demo,
+      difference(
+        collect((name) => demo.getAttribute(name)),
+        { ...opened, ...configured },
+      ),
+    );
   }
 
   function open(): void {

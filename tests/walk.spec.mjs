@@ -87,7 +87,7 @@ function actionsOn(page, demo, files) {
     async (chance, value) => {
       const [label, values] = among(Object.entries(BOXES), chance);
       await demo.getByLabel(label, { exact: true }).fill(among(values, value));
-      await page.keyboard.press("Tab");
+      await page.keyboard.press("Enter");
       return `${label} ${among(values, value)}`;
     },
     async (x, y) => {

@@ -18,6 +18,7 @@ import { reduce } from "./state/reducer";
 import { isAtRest, isSettled } from "./state/schedule";
 import { INITIAL, type Offer, type State } from "./state/state";
 import { watchVisibility } from "./visibility";
+import { Watchers } from "./watchers";
 
 /** `<shnn-demo>`: attributes in, a trained and drawn model out. */
 export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
@@ -32,8 +33,7 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
   readonly #layout: Layout;
   readonly #session: Session;
   readonly #intake: Intake;
-  /** Each is told of every state, until it has seen the one that it waits for. */
-  readonly #watchers = new Set<(state: State) => void>();
+  readonly #watchers = new Watchers();
   #connection: AbortController | undefined;
 
   constructor() {
@@ -114,8 +114,9 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
     // An element that is only being moved is back by then.
     queueMicrotask(() => {
       if (this.isConnected) return;
-      for (const watcher of this.#watchers) watcher(INITIAL);
+      this.#watchers.rejectAll();
       this.#dispatch({ type: "visibility", isVisible: false });
+      this.#intake.stop();
       this.#session.close();
     });
   }
@@ -150,34 +151,21 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
 
     const events = announcements(before, state, this.#announced);
     if (isSettled(state)) this.#announced = state.ticket;
-    // Listeners and watchers may change the demo, so they hear of this state only after it is whole.
+    // Listeners may change the demo, so they hear of this state only after it is whole.
     queueMicrotask(() => {
       for (const { type, detail } of events) this.#emit(type, detail);
-      for (const watcher of this.#watchers) watcher(state);
       this.#intake.follow();
       this.#session.follow();
     });
+    this.#watchers.tell(state);
   }
 
   /** Works, even off screen, until a state passes `test`. Removing the element ends the wait. */
-  async #until(test: (state: State) => boolean): Promise<State> {
+  #until(test: (state: State) => boolean): Promise<State> {
     this.#dispatch({ type: "waiters", change: 1 });
-    try {
-      // The states before this one may still be on their way to the watchers.
-      await Promise.resolve();
-      return await new Promise((resolve, reject) => {
-        const watcher = (state: State): void => {
-          if (state !== INITIAL && !test(state)) return;
-          this.#watchers.delete(watcher);
-          if (state === INITIAL) reject(superseded());
-          else resolve(state);
-        };
-        this.#watchers.add(watcher);
-        watcher(this.#state);
-      });
-    } finally {
-      this.#dispatch({ type: "waiters", change: -1 });
-    }
+    return this.#watchers
+      .until(this.#state, test)
+      .finally(() => this.#dispatch({ type: "waiters", change: -1 }));
   }
 
   /** Asks the engine about the model that the attributes describe, as soon as that `isReady`. */

@@ -23,11 +23,11 @@ export class Figures {
   readonly #progressText = make("span");
   readonly #bar = make("progress", { "aria-label": "Progress" });
   readonly #progress = make("div", { class: "working" }, this.#progressText, this.#bar);
-  readonly #reason = make("p", { class: "reason", hidden: "" });
   #state: State | undefined;
   #fading: number | undefined;
 
-  constructor(actions: Actions) {
+  /** `reason` says why there is no figure. */
+  constructor(actions: Actions, reason: HTMLElement) {
     const listener: PlateListener = {
       look: () => this.palette.look,
       start: () => {
@@ -40,12 +40,11 @@ export class Figures {
       },
       released: () => this.clock.playUnasked(),
     };
-    this.main = new Plate("main", listener, this.#progress, this.#reason);
+    this.main = new Plate("main", listener, make("div", { class: "overlay" }, this.#progress, reason));
     this.beside = new Plate("beside", listener);
   }
 
-  /** `faultyControl` is the label of the control at which the reason for a missing figure is given. */
-  update(state: State, faultyControl: string | undefined): void {
+  update(state: State): void {
     const { figure } = state;
     const last = this.#state?.figure;
     this.#state = state;
@@ -62,11 +61,6 @@ export class Figures {
     else this.#bar.value = progress.fraction;
     // A bar that moves by itself would keep a paused or unseen demo painting.
     this.#bar.hidden = !state.isVisible || (state.activity.kind === "training" && state.activity.isPaused);
-    this.#reason.hidden = !fault;
-    setText(
-      this.#reason,
-      `There is no figure. See the message ${faultyControl ? `at “${faultyControl}”` : "above"}.`,
-    );
     this.clock.setLooping(state.options.autoplay ?? false);
     this.clock.setVisible(state.isVisible);
   }

@@ -2,7 +2,7 @@
 
 import { decodeTables } from "../engine/decoder";
 import type { Engine } from "../engine/engine";
-import { excerpt, isSuperseded, messageOf } from "../errors";
+import { excerpt, messageOf } from "../errors";
 import { unpack } from "../packing";
 import { COLUMN_NAMES, EXAMPLE, LOCAL, type Name, parse, type Patch, patched, toSetup } from "./attributes";
 import { addressOf, type FileSource, nameOf, readFile } from "./files";
@@ -76,14 +76,23 @@ async function take(engine: Engine, offer: Offer, state: State, signal: AbortSig
 
 /** Runs one piece of work for each `key`, and ends that of the last. */
 class Latest<Key> {
-  #key: Key | undefined;
-  #abort = new AbortController();
+  #running: { key: Key; abort: AbortController } | undefined;
 
-  follow(key: Key | undefined, work: (key: Key, signal: AbortSignal) => Promise<void>): void {
-    if (key === this.#key) return;
-    this.#abort.abort();
-    [this.#key, this.#abort] = [key, new AbortController()];
-    if (key !== undefined) void work(key, this.#abort.signal);
+  /** Work that has begun goes on, even if it `mayBegin` no longer. */
+  follow(
+    key: Key | undefined,
+    mayBegin: boolean,
+    work: (key: Key, signal: AbortSignal) => Promise<void>,
+  ): void {
+    if (key !== this.#running?.key) this.stop();
+    if (key === undefined || this.#running || !mayBegin) return;
+    this.#running = { key, abort: new AbortController() };
+    void work(key, this.#running.abort.signal);
+  }
+
+  stop(): void {
+    this.#running?.abort.abort();
+    this.#running = undefined;
   }
 }
 
@@ -101,16 +110,19 @@ export class Intake {
   follow(): void {
     const { state } = this.#store;
     const isWanted = state.isVisible || state.waiters > 0;
-    const offer = isWanted || state.offer?.from === "reader" ? state.offer : undefined;
-    this.#offers.follow(offer, (...given) => this.#vet(...given));
-    this.#data.follow(isWanted ? missingData(state) : undefined, (...given) => this.#fetch(...given));
+    this.#offers.follow(state.offer, isWanted, (...given) => this.#vet(...given));
+    this.#data.follow(missingData(state), isWanted, (...given) => this.#fetch(...given));
+  }
+
+  stop(): void {
+    this.#offers.stop();
+    this.#data.stop();
   }
 
   async #vet(offer: Offer, signal: AbortSignal): Promise<void> {
     const news = await take(this.#session.engine, offer, this.#store.state, signal).catch(
       (error: unknown): FileNews => {
-        const subject =
-          offer.from === "reader" && !isSuperseded(error) ? `“${excerpt(offer.name)}” was not opened. ` : "";
+        const subject = offer.from === "reader" ? `“${excerpt(offer.name)}” was not opened. ` : "";
         return { type: "refused", offer, message: subject + messageOf(error) };
       },
     );

@@ -33,7 +33,10 @@ export class Layout {
   readonly #parts: Pick<Part, "update">[];
 
   constructor(root: ShadowRoot, actions: Actions) {
-    const [figures, messages] = [(this.#figures = new Figures(actions)), this.#messages];
+    const [figures, messages] = [
+      (this.#figures = new Figures(actions, this.#messages.reason)),
+      this.#messages,
+    ];
     const embed = createEmbedDialog(actions, () => this.#element);
     const toolbar = createToolbar(actions, embed.show, () => ({
       picture: figures.main.picture,
@@ -47,7 +50,7 @@ export class Layout {
     const controls = createControls(actions, messages, toolbar.browse);
     this.#parts = [tabs, controls, more, toolbar, columns, embed];
 
-    const figure = make("div", {}, messages.element, figures.main.element);
+    const figure = make("div", {}, messages.notice, figures.main.element);
     this.#stage = make("div", { class: "stage" }, tabs.element, figure);
     const side = make(
       "div",
@@ -69,7 +72,8 @@ export class Layout {
     this.#element.dataset.controls = state.options.controls ?? "full";
     this.#element.classList.toggle("with-mechanism", hasMechanismBeside(state));
     for (const part of this.#parts) part.update(state);
-    this.#figures.update(state, this.#messages.update(state));
+    this.#messages.update(state);
+    this.#figures.update(state);
   }
 
   draw(): void {

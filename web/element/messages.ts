@@ -1,4 +1,4 @@
-// Puts each message beside the control that it concerns, or else above the figure.
+// Puts each message beside the control that it concerns, or else at the figure.
 
 import { type Name, problemText } from "./attributes";
 import { make } from "./dom";
@@ -31,8 +31,10 @@ function show(alert: HTMLElement, messages: Message[]): void {
 }
 
 export class Messages {
-  /** For those that concern no control on screen. */
-  readonly element = make("p", { role: "alert", class: "notice", hidden: "" });
+  /** Above the figure, for those that concern no control on screen. */
+  readonly notice = make("p", { role: "alert", class: "notice", hidden: "" });
+  /** In place of the figure. It repeats a fault that is at a control, since that may be out of view. */
+  readonly reason = make("p", { class: "reason", hidden: "" });
   readonly #slots: { setting: Name; label: string; control: HTMLElement; alert: HTMLElement }[] = [];
 
   /** The place for messages about `setting`, to go beside its `control`. */
@@ -42,12 +44,12 @@ export class Messages {
     return alert;
   }
 
-  /** Call it once the controls have been shown or hidden. Returns the label of the one that has the figure's fault. */
-  update(state: State): string | undefined {
+  /** Call it once the controls have been shown or hidden. */
+  update(state: State): void {
     const placed = new Map<HTMLElement, Message[]>();
     const usable = this.#slots.filter(({ control }) => !control.closest("[hidden], details:not([open])"));
     const slotFor = (name: string | null | undefined) => usable.find(({ setting }) => setting === name);
-    const place = (message: Message, alert = this.element as HTMLElement): unknown =>
+    const place = (message: Message, alert = this.notice as HTMLElement): unknown =>
       placed.set(alert, [...(placed.get(alert) ?? []), message]);
 
     for (const problem of state.problems) {
@@ -60,14 +62,15 @@ export class Messages {
     if (fault) {
       const formula = state.attributes[fault.setting as Name]?.trim();
       const pointer = formula !== undefined && fault.at != null ? pointerInto(formula, fault.at) : undefined;
-      place({ text: fault.message, pointer }, slot?.alert);
+      place({ text: fault.message, pointer }, slot?.alert ?? this.reason);
+      if (slot) place({ text: `${slot.label}: ${fault.message}` }, this.reason);
     }
 
-    show(this.element, placed.get(this.element) ?? []);
+    this.reason.role = slot ? null : "alert";
+    for (const element of [this.notice, this.reason]) show(element, placed.get(element) ?? []);
     for (const { alert, control } of this.#slots) {
       show(alert, placed.get(alert) ?? []);
       control.ariaInvalid = placed.has(alert) ? "true" : null;
     }
-    return slot?.label;
   }
 }

@@ -36,9 +36,9 @@ export class Plate {
   #phase = 0;
   #isHeld = false;
 
-  /** `overlays` lie over the figure. */
-  constructor(className: string, listener: PlateListener, ...overlays: HTMLElement[]) {
-    this.#frame.append(...overlays);
+  /** `overlay` lies over the figure. */
+  constructor(className: string, listener: PlateListener, overlay?: HTMLElement) {
+    if (overlay) this.#frame.append(overlay);
     this.element = make("figure", { class: className }, this.#frame, this.#caption);
     this.#listener = listener;
     new ResizeObserver(() => this.draw()).observe(this.#frame);

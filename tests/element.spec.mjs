@@ -32,8 +32,8 @@ test("the status leads with the verdict, and shows its warnings whatever the con
   show,
 }) => {
   const demo = await show('scheme="forward-euler" h="0.8"');
-  const { summary, warnings } = await hear(page, "shnn-trained");
-  expect((await demo.locator(".status").textContent()).toLowerCase().indexOf(summary.toLowerCase())).toBe(0);
+  const { verdict, warnings } = await hear(page, "shnn-trained");
+  expect((await demo.locator(".status").textContent()).toLowerCase().indexOf(verdict.toLowerCase())).toBe(0);
   expect(warnings.length).toBeGreaterThan(0);
   for (const controls of ["full", "minimal", "none"]) {
     await set(demo, { controls });

@@ -126,6 +126,24 @@ test("opened tables are previewed, and train once their columns are picked", asy
   await expect(demo.getByRole("dialog").getByRole("alert")).toContainText("could not open this recording");
 });
 
+test("a table without time trains at a given rate, over the given times", async ({ page, show }) => {
+  const demo = await show();
+  const positions = Array.from({ length: 600 }, (_, tick) => Math.cos((2 * tick) / 20).toFixed(9));
+  await pick(demo, Buffer.from(["q", ...positions].join("\n")), "run.csv");
+  await expect(demo.locator(".roles").getByRole("alert")).toBeVisible();
+  for (const [label, text] of [
+    ["Times to use", "5:"],
+    ["Rows a second", "20"],
+  ]) {
+    await demo.getByLabel(label).fill(text);
+    await page.keyboard.press("Enter");
+  }
+  await expect(demo.locator("code")).toHaveText("shnn train run.csv --rate 20 --between 5:");
+  const [[dp]] = await demo.evaluate((element) => element.field([[0, 1]]));
+  expect(dp).toBeCloseTo(-4, 1);
+  expect((await latest(page)).data.left_out.map(([, count]) => count)).toContain(100);
+});
+
 test("a recording opens from its URL, and a checkpoint is sent to the command line", async ({
   page,
   site,

@@ -142,7 +142,7 @@ export class Pretend {
     }
     if (kind === "report") {
       const facts = { widths: [8], samples: 1, epochs: 1, test_loss: 0.1, solver: "adamw", device: "cpu" };
-      const report = { ...facts, summary: `verdict on ${this.#run.name}`, warnings: [], notes: [] };
+      const report = { ...facts, verdict: `verdict on ${this.#run.name}`, warnings: [], notes: [] };
       return { type: "reported", ticket, report };
     }
     if (kind === "draw") return this.#draw(request);

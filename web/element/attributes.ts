@@ -90,8 +90,28 @@ const state: Kind<number[]> = {
   },
 };
 
+const interval: Kind<string> = {
+  allowed: "two times with a colon between them, such as 2:10, of which one may be left out",
+  parse: (value) => (timesOf(value) ? value : undefined),
+};
+
+function timesOf(value: string | undefined): [number | null, number | null] | undefined {
+  const [first, last, ...more] =
+    value?.split(":").map((end) => (end.trim() === "" ? null : Number(end))) ?? [];
+  if (first === undefined || last === undefined || more.length > 0) return undefined;
+  return Number.isFinite(first ?? 0) && Number.isFinite(last ?? 0) ? [first, last] : undefined;
+}
+
 /** How a table is read. */
-const COLUMNS = { t: text, q: text, p: text, trial: text, angles: text };
+const COLUMNS = {
+  t: text,
+  q: text,
+  p: text,
+  trial: text,
+  rate: number(1e-9, 1e12),
+  between: interval,
+  angles: text,
+};
 
 /** What is learned. */
 const SOURCE = { system: oneOf(SYSTEMS), hamiltonian: text, region: text, data: text, ...COLUMNS };
@@ -211,7 +231,7 @@ export function parts(list: string | undefined, separator: string): string[] {
 }
 
 export function toSetup(options: Options): Setup {
-  const { system, hamiltonian, region, t, trial, device } = options;
+  const { system, hamiltonian, region, t, trial, rate, device } = options;
   const { h, scheme, solver, layers, width, samples, epochs, noise, seed } = options;
   const settings: Settings = {
     ...{ h, solver, layers, width, samples, epochs, noise, seed },
@@ -221,6 +241,13 @@ export function toSetup(options: Options): Setup {
     angles: parts(options.angles, ","),
     raw_angles: options["raw-angles"] ?? false,
   };
-  const columns = { t, q: parts(options.q, ";"), p: parts(options.p, ";"), trial };
+  const columns = {
+    t,
+    q: parts(options.q, ";"),
+    p: parts(options.p, ";"),
+    trial,
+    rate,
+    between: timesOf(options.between),
+  };
   return { data: { system, hamiltonian, region, columns }, settings, compare: scheme === "all" };
 }

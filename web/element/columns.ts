@@ -19,7 +19,11 @@ const ROLES = [
   ["trial", "Trial", "None"],
 ] as const;
 /** The settings of a table that are typed, each with its label and what it is if left empty. */
-const BOXES: [Name, string, string][] = [["h", "Time between snapshots h", "automatic"]];
+const BOXES: [Name, string, string][] = [
+  ["rate", "Rows a second", "from the time"],
+  ["between", "Times to use", "all, or 2:10"],
+  ["h", "Time between snapshots h", "automatic"],
+];
 
 /** How each column is chosen: by its name, or by its number where a name would not do. */
 function choices({ names }: Preview): string[] {
@@ -110,6 +114,7 @@ export function createColumns(actions: Actions, messages: Messages): Part {
       line(choices(preview).map((_, index) => make("th", { scope: "col" }, heading(preview, index)))),
       ...preview.rows.map((cells) => line(cells.map((cell) => make("td", {}, excerpt(cell))))),
     );
+    for (const box of boxes) box.element.hidden = preview.is_pairs && box.name !== "h";
     for (const picker of pickers) {
       picker.element.hidden = preview.is_pairs;
       picker.show(preview);

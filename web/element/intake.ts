@@ -4,7 +4,17 @@ import { decodeTables } from "../engine/decoder";
 import type { Engine } from "../engine/engine";
 import { excerpt, messageOf } from "../errors";
 import { unpack } from "../packing";
-import { COLUMN_NAMES, EXAMPLE, LOCAL, type Name, parse, type Patch, patched, toSetup } from "./attributes";
+import {
+  collect,
+  COLUMN_NAMES,
+  EXAMPLE,
+  LOCAL,
+  type Name,
+  parse,
+  type Patch,
+  patched,
+  toSetup,
+} from "./attributes";
 import { addressOf, type FileSource, nameOf, readFile } from "./files";
 import { faultOf, type Session, type Store } from "./session";
 import { columnsOf, missingData, openedFile } from "./state/describe";
@@ -34,9 +44,10 @@ async function takeModels(engine: Engine, offer: Offer, signal: AbortSignal): Pr
 /** The columns of the reader's last tables, or of the opened model, which may suit new tables too. */
 function earlierColumns(state: State): Patch | undefined {
   const file = openedFile(state);
-  if (file) return file.about.columns ? columnsOf(file.about) : undefined;
-  if (state.options.data !== LOCAL) return undefined;
-  return Object.fromEntries(COLUMN_NAMES.map((name) => [name, state.attributes[name] ?? null]));
+  if (file ? !file.about.columns : state.options.data !== LOCAL) return undefined;
+  const chosen = file ? columnsOf(file.about) : state.attributes;
+  // A stretch of time was chosen for the last recording alone.
+  return collect((name) => (COLUMN_NAMES.includes(name) && name !== "between" ? chosen[name] : undefined));
 }
 
 async function takeTables(

@@ -1,10 +1,10 @@
 // The `shnn train` command that makes the model on show.
 
-import { type Attributes, collect, EXAMPLE, type Name, parts, toAttributes } from "../attributes";
+import { type Attributes, EXAMPLE, type Name, parts, toAttributes } from "../attributes";
 import { aboutOf, columnsOf, openedFile, sourceOf, storedOf, tablesOf, trainingOf } from "./describe";
 import type { State } from "./state";
 
-const COLUMN_FLAGS: Name[] = ["t", "q", "p", "trial"];
+const COLUMN_FLAGS: Name[] = ["t", "q", "p", "trial", "rate", "between"];
 const FLAGS: Name[] = [
   "h",
   "scheme",
@@ -75,8 +75,7 @@ export function trainCommand(state: State): string {
   // A model whose correction is baked in was made by another command.
   if (!about?.settings || about.scheme === null) return "";
   const known = sourceOf(about);
-  const columns = columnsOf(about);
   const more = [...flag("recipe", about.settings.recipe), ...flag("time-limit", about.settings.time_limit)];
-  const attributes = { ...(known ?? collect((name) => columns[name])), ...trainingOf(about) };
+  const attributes = { ...(known ?? columnsOf(about)), ...trainingOf(about) };
   return command(attributes, known ? undefined : [UNKNOWN_TABLE], more);
 }

@@ -61,12 +61,13 @@ export function missingData(state: State): string | undefined {
 }
 
 /** How a model's table was read. */
-export function columnsOf({ columns, angles }: About): Patch {
-  const { t, q, p, trial } = columns ?? {};
-  return collect((name) => {
-    const given: Patch = { t, q: q?.join(";"), p: p?.join(";"), trial, angles: angles.join(",") };
-    return given[name] || undefined;
-  });
+export function columnsOf({ columns, angles }: About): Attributes {
+  const { t, q, p, trial, rate, between } = columns ?? {};
+  const given: Patch = {
+    ...{ t, q: q?.join(";"), p: p?.join(";"), trial },
+    ...{ rate: rate?.toString(), between: between?.join(":"), angles: angles.join(",") },
+  };
+  return collect((name) => given[name] || undefined);
 }
 
 /** The system or formula of a model, if it has one. */

@@ -122,7 +122,7 @@ function factsOf(state: State): string {
 export function statusOf(state: State): Status {
   const report = resultOf(state)?.report;
   return {
-    verdict: report ? sentence(report.summary) : "",
+    verdict: report && "verdict" in report ? sentence(report.verdict as string) : "",
     warnings: report?.warnings.map(sentence) ?? [],
     facts: factsOf(state),
   };

@@ -20,12 +20,22 @@ const spread = (values) => {
 /** Runs in the page, before its own script. */
 function instrument() {
   window.next = (type) => new Promise((resolve) => addEventListener(type, resolve, { once: true }));
-  // The event follows the drawing, and the next frame shows it.
-  window.shown = () =>
-    window
-      .next("shnn-trained")
-      .then(() => new Promise(requestAnimationFrame))
-      .then(() => performance.now());
+  // A scene's legend is replaced in the task that draws it, and the next frame shows both.
+  window.drawn = async () => {
+    await customElements.whenDefined("shnn-demo");
+    const legend = document.querySelector("shnn-demo").shadowRoot.querySelector(".legend ul");
+    await new Promise((resolve) => {
+      const observer = new MutationObserver(
+        () => legend.children.length > 0 && resolve(observer.disconnect()),
+      );
+      observer.observe(legend, { childList: true });
+    });
+    await new Promise(requestAnimationFrame);
+    return performance.now();
+  };
+  // This event also waits for the legend's numbers and the verdict.
+  window.shown = () => window.next("shnn-trained").then(() => performance.now());
+  window.firstDrawn = window.next("DOMContentLoaded").then(window.drawn);
   window.firstShown = window.shown();
   window.longTasks = [];
   new PerformanceObserver((list) =>
@@ -54,16 +64,25 @@ const longestTask = (page) =>
     window.longTasks.length > 0 ? `${Math.max(...window.longTasks.splice(0))} ms` : "under 50 ms",
   );
 
-const retrain = (page, count) =>
-  page.evaluate(async (times) => {
-    const durations = [];
-    for (let index = 0; index < times; index++) {
-      const begun = performance.now();
-      document.querySelector("shnn-demo").setAttribute("h", `${0.1 + (index % 8) / 10}`);
-      durations.push((await window.shown()) - begun);
+/** For each change of h, the milliseconds to the figure, and to its numbers and the verdict. */
+const retrain = (page, steps) =>
+  page.evaluate(async (values) => {
+    const [demo, durations] = [document.querySelector("shnn-demo"), []];
+    for (const h of values) {
+      while (!demo.shadowRoot.querySelector(".main[aria-busy=false]"))
+        await new Promise(requestAnimationFrame);
+      const [begun, ends] = [performance.now(), [window.drawn(), window.shown()]];
+      demo.setAttribute("h", `${h}`);
+      durations.push((await Promise.all(ends)).map((end) => end - begun));
     }
     return durations;
-  }, count);
+  }, steps);
+
+async function retrained(page, steps) {
+  const times = await retrain(page, steps);
+  const [figure, numbers] = [0, 1].map((index) => spread(times.map((pair) => pair[index])));
+  return `figure ${figure}; numbers ${numbers}; longest task ${await longestTask(page)}`;
+}
 
 /** The milliseconds of an AdamW epoch on 2,000 pairs, of which 1,600 are trained on. */
 const ourStep = (width, epochs) =>
@@ -159,14 +178,22 @@ const MEASURES = {
   },
   async start() {
     const times = [];
-    for (let run = 0; run < 5; run++) times.push(await onPage("/", (_, shownAt) => shownAt));
-    return `three trained pendulums on screen: ${spread(times)}`;
+    for (let run = 0; run < 5; run++)
+      times.push(
+        await onPage("/", async (page, shownAt) => [await page.evaluate(() => window.firstDrawn), shownAt]),
+      );
+    const [figure, numbers] = [0, 1].map((index) => spread(times.map((pair) => pair[index])));
+    return `three trained pendulums on screen: ${figure}; with their numbers: ${numbers}`;
   },
   async retrain() {
-    const timed = async (page) =>
-      `${spread(await retrain(page, 16))}, longest task ${await longestTask(page)}`;
-    return `all three: ${await onPage("/", timed)}; midpoint alone: ${await onPage("/#scheme=midpoint", timed)}`;
+    const timed = (page) =>
+      retrained(
+        page,
+        Array.from({ length: 16 }, (_, index) => (1 + (index % 8)) / 10),
+      );
+    return `all three: ${await onPage("/", timed)}. Midpoint alone: ${await onPage("/#scheme=midpoint", timed)}`;
   },
+  exact: () => onPage("/#scheme=exact&h=0.4", (page) => retrained(page, [0.8, 1.6, 0.8, 1.6])),
   frames: () =>
     onPage("/", async (page) => {
       const still = await page.evaluate(() => window.frameRate(3000));

@@ -1,4 +1,4 @@
-// Compiles `crates/shnn-web` to `web/generated/NAME/`: the module, its JavaScript glue and its types.
+// Compiles a crate to `web/generated/NAME/`: the module, its JavaScript glue and its types.
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { bindgen, TARGET } from "./setup.mjs";
@@ -16,16 +16,16 @@ const isStale = (file, source) =>
 const isPrebuilt = Boolean(process.env.SHNN_PREBUILT);
 
 /** Returns the path of the module. */
-function compile(name, profile, features, ...bindgenFlags) {
+function compile(name, crate, profile, features, ...bindgenFlags) {
   const targetDir = process.env.CARGO_TARGET_DIR ?? join(root, "target");
-  const compiled = join(targetDir, TARGET, profile, "shnn_web.wasm");
+  const compiled = join(targetDir, TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
   const folder = join(root, "web", "generated", name);
   const bound = join(folder, "shnn_bg.wasm");
   if (isPrebuilt) return bound;
   run("cargo", [
     "build",
     "--package",
-    "shnn-web",
+    crate,
     "--features",
     features,
     "--profile",
@@ -39,7 +39,7 @@ function compile(name, profile, features, ...bindgenFlags) {
 }
 
 export function buildCpuModule() {
-  const input = compile("cpu", "wasm", "");
+  const input = compile("cpu", "shnn-web", "wasm", "");
   const output = join(dirname(input), "optimised.wasm");
   const wasmOpt = join(root, "node_modules", "binaryen", "bin", "wasm-opt");
   // Functions with similar names are alike, and pack better side by side.
@@ -55,4 +55,7 @@ export function buildCpuModule() {
   return output;
 }
 
-export const buildWebgpuModule = () => compile("webgpu", "webgpu", "webgpu", "--remove-name-section");
+export const buildWebgpuModule = () =>
+  compile("webgpu", "shnn-web", "webgpu", "webgpu", "--remove-name-section");
+export const buildUnpackModule = () =>
+  compile("unpack", "shnn-web-unpack", "wasm", "", "--remove-name-section");

@@ -2,7 +2,7 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { buildCpuModule, buildWebgpuModule } from "./build-wasm.mjs";
+import { buildCpuModule, buildUnpackModule, buildWebgpuModule } from "./build-wasm.mjs";
 import { setUp } from "./setup.mjs";
 import { root, run } from "./shell.mjs";
 
@@ -29,7 +29,14 @@ async function bundle(entry, format, constants = {}, alias = []) {
       chunkSizeWarningLimit: Infinity,
       // An older target would rewrite `light-dark()` into something that ignores the host's scheme.
       target: ["chrome123", "firefox120", "safari17.5"],
-      rolldownOptions: { input: path("web", entry), preserveEntrySignatures: "strict", output: { format } },
+      rolldownOptions: {
+        // The API imports it when it is needed, from the file of that name beside it.
+        external: (id) => id === "../engine/unpack.js",
+        makeAbsoluteExternalsRelative: false,
+        input: path("web", entry),
+        preserveEntrySignatures: "strict",
+        output: { format, paths: { "../engine/unpack.js": "./unpack.js" } },
+      },
     },
   });
   return output[0].code;
@@ -47,10 +54,12 @@ const element = await bundle("install.ts", "iife", {
   SHNN_RECORDING: pack(readFileSync(path("examples/swing.csv"))),
   SHNN_DOUBLE_PENDULUM: pack(readFileSync(path("web/models/double-pendulum.safetensors"))),
 });
+const gzipped = (file) => gzipSync(readFileSync(file)).toString("base64");
+const unpacker = { SHNN_UNPACK_WASM: gzipped(buildUnpackModule()) };
 const webgpu = await bundle(
   "engine/webgpu-worker.ts",
   "iife",
-  { SHNN_WEBGPU_WASM: gzipSync(readFileSync(buildWebgpuModule())).toString("base64") },
+  { SHNN_WEBGPU_WASM: gzipped(buildWebgpuModule()) },
   [{ find: "../generated/cpu/shnn", replacement: path("web/generated/webgpu/shnn.js") }],
 );
 const install = `function installShnn(SHNN_WASM){${ascii(element)}}`;
@@ -61,6 +70,8 @@ rmSync(path("dist"), { recursive: true, force: true });
 mkdirSync(path("dist"));
 write("shnn.js", script(install, wasm));
 write("shnn-webgpu.js", ascii(webgpu));
+write("shnn-unpack.js", ascii(await bundle("engine/unpack-worker.ts", "iife", unpacker)));
+write("unpack.js", await bundle("engine/unpack.ts", "es", unpacker));
 write(STANDALONE, singleFile(script(install, wasm), {}, "Learning a Hamiltonian"));
 write("api.js", `const SHNN_WASM="${wasm}";${await bundle("api/index.ts", "es")}`);
 write("widget.js", await bundle("widget/widget.ts", "es"));

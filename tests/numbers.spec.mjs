@@ -1,7 +1,23 @@
 // The browser computes what the reference and the command do.
 import { writeFileSync } from "node:fs";
-import { expect, figureRows, hear, reference, scores, set, shnn, test } from "./support/fixtures.mjs";
+import { expect, figureRows, hear, reference, scores, shnn, test } from "./support/fixtures.mjs";
 import { exported, load } from "./support/models.mjs";
+import { settled } from "./support/reader.mjs";
+
+const FORMULAS = [
+  ["p^2/2 - 1/q + 1/(2*q^2)", "p=-1:1,q=0.5:5"],
+  ["p^2/2 + (q^2-1)^2 + cos(9*q)/3", "-2:2"],
+  ["p^2/2 + q^4/4 - q^2/2", "-2:2"],
+  ["p^2/2 + (1 - exp(-q))^2", "p=-1:1,q=-0.7:3"],
+  ["sqrt(1 + p^2) + q^2/2", "-2:2"],
+  ["sqrt(1+p^2+q^2*p^2)+q^4/4", "-1.5:1.5"],
+  ["p^2/2 + sqrt(q^2 + 0.01)", "-2:2"],
+  ["exp(p) - p + exp(q) - q", "-1.5:1"],
+  ["p^2/2 - 1/cosh(q)^2", "-2:2"],
+  ["p^2/2 + q^2/2 - log(q)", "p=-1:1,q=0.4:3"],
+  ["-cos(p) - cos(q)", "-3:3"],
+  ["p^2/(2 + 2*q^2) + tanh(3*q)^2", "-2:2"],
+];
 
 const corrections = JSON.parse(reference("corrections.json"));
 const worstGap = (found, wanted) =>
@@ -57,16 +73,16 @@ test("the command reads a saved model to the same energies", async ({ show }, in
   expect(energy).toBeCloseTo(Number(row.split(",")[2]), 9);
 });
 
-test("the legend's interpolated error is the exact one", async ({ show }) => {
-  const demo = await show();
-  for (const scheme of ["symplectic-euler", "midpoint"]) {
-    for (const h of ["0.1", "0.4", "0.8"]) {
-      await set(demo, { scheme, h });
-      const { eps_h } = await demo.evaluate((element) => element.train());
-      expect(Math.abs((await scores(demo)).at(-1) / eps_h - 1), `${scheme} at h = ${h}`).toBeLessThan(0.03);
-    }
-  }
-});
+for (const [hamiltonian, region] of FORMULAS) {
+  test(`the legend has the error of \`shnn eval\`, for ${hamiltonian}`, async ({ show }, info) => {
+    const demo = await show(`hamiltonian="${hamiltonian}" region="${region}"`);
+    await demo.evaluate((element) => element.train());
+    await settled(demo);
+    writeFileSync(info.outputPath("model"), await exported(demo));
+    const { eps_h } = JSON.parse(shnn("eval", info.outputPath("model"), "--json"));
+    expect(Math.abs((await scores(demo)).at(-1) / eps_h - 1)).toBeLessThan(0.01);
+  });
+}
 
 test("the spring's drawn orbits run at the speeds of the closed forms", async ({ page, show }) => {
   const demo = await show('system="spring" h="0.8" view="coordinate" start="0,1"');

@@ -1,4 +1,5 @@
 // Each view and each system, and the exports.
+import { SWING_ROWS, swingArchive } from "./support/archive.mjs";
 import {
   downloadBy,
   drawn,
@@ -13,11 +14,12 @@ import {
   set,
   test,
 } from "./support/fixtures.mjs";
+import { drop, settled } from "./support/reader.mjs";
 
 const TITLES = {
   "phase-portrait": /^The field, the level sets/,
   "level-sets": /^Level sets/,
-  trajectories: /^The field and the orbits/,
+  trajectories: /^Trajectories/,
   "error-map": /^Error of H: midpoint, corrected/,
   loss: /^Held-out loss/,
   energy: /^Energy along/,
@@ -33,6 +35,7 @@ test("each view stands alone, with a summary and values under the pointer", asyn
   for (const [view, title] of Object.entries(TITLES)) {
     await set(demo, { view });
     await expect(mainCanvas(demo)).toHaveAccessibleName(title);
+    await settled(demo);
     await expect(demo.locator(".frame:visible")).toHaveCount(1);
     pictures.add(await drawn(demo, 20));
     await mainCanvas(demo).hover({ position: { x: 300, y: 100 } });
@@ -47,12 +50,13 @@ test("a figure exports as PNG, SVG and CSV", async ({ page, show }) => {
   await drawn(demo);
   const get = (format) =>
     downloadBy(page, demo.getByRole("button", { name: `Export the figure as ${format}` }));
-  const level = (await figureRows(page, demo))
-    .filter(({ series }) => series.includes("corrected"))
-    .slice(0, 40);
+  const rows = await figureRows(page, demo);
+  expect(Object.keys(rows[0].values)).toEqual(["position q", "momentum p"]);
+  const level = rows.filter(({ series, curve }) => series.includes("corrected") && curve === 2);
   const energies = level.map(({ x, y }) => y ** 2 / 2 - Math.cos(x));
-  expect(energies).toHaveLength(40);
+  expect(energies.length).toBeGreaterThan(40);
   expect(Math.max(...energies) - Math.min(...energies)).toBeLessThan(2e-3);
+  expect((await get("SVG")).toString()).toMatch(/corrected to order \d+: ε_H = \d\.\d×10⁻/);
 
   for (const [format, type] of [
     ["PNG", "image/png"],
@@ -79,6 +83,7 @@ test("the double pendulum opens trained, with its command, slices and section", 
   const demo = await show('system="double-pendulum" view="level-sets"');
   await hear(page, "shnn-loaded");
   await expect(demo.locator("code")).toHaveText(/^shnn train double-pendulum --h 0.1 .*--epochs 60/);
+  await settled(demo);
   expect((await scores(demo)).at(-1)).toBeLessThan(4e-3);
   const first = await drawn(demo);
   await set(demo, { plane: "2" });
@@ -116,5 +121,25 @@ test("a view that does not suit the system says what to do", async ({ show }) =>
   await expect(demo.getByRole("alert")).toHaveText(/needs two or more degrees of freedom/);
   await demo.getByRole("button", { name: "Level sets" }).click();
   await drawn(demo);
-  await expect(demo.locator(".toolbar [role=alert]")).toBeEmpty();
+  await expect(demo.getByRole("alert")).toHaveCount(0);
+});
+
+test("a series that has diverged says so, and the controls still answer", async ({ show }) => {
+  const demo = await show('h="1" scheme="all" order="12"');
+  await expect(demo.getByText(/symplectic Euler has diverged/).first()).toBeVisible();
+  await set(demo, { order: "2", view: "level-sets" });
+  await expect(mainCanvas(demo)).toHaveAccessibleName(/^Level sets.*corrected to order 2/);
+  await expect(demo.getByText(/has diverged/)).toHaveCount(0);
+});
+
+test("an archive is unpacked by a module that is fetched only then", async ({ page, site, show }) => {
+  const demo = await show();
+  await drawn(demo);
+  expect(site.requests).not.toContain("/shnn-unpack.js");
+  await drop(demo.locator(".main"), ["swing.npz", swingArchive()]);
+  await expect.poll(async () => (await heard(page, "shnn-trained")).at(-1)?.data?.rows).toBe(SWING_ROWS);
+
+  site.add("/shnn-unpack.js", "throw new Error()");
+  await drop((await show()).locator(".main"), ["swing.npz", swingArchive()]);
+  await expect(demo.getByRole("alert")).toHaveText(/Save the table as CSV/);
 });

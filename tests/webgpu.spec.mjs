@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { launchOptions } from "./support/browser.mjs";
 import { drawn, expect, hear, heard, scores, set, shnn, test } from "./support/fixtures.mjs";
 import { exported, metadataOf, pick } from "./support/models.mjs";
+import { settled } from "./support/reader.mjs";
 
 test.use({ launchOptions: { ...launchOptions, args: [...launchOptions.args, "--enable-unsafe-webgpu"] } });
 
@@ -47,7 +48,7 @@ test("it draws a natively trained 4 × 600 model as the CPU does", async ({ page
     await hear(page, "shnn-trained");
     await pick(demo, readFileSync(info.outputPath("wide")));
     await hear(page, "shnn-loaded");
-    await drawn(demo);
+    await settled(demo);
     expect((await demo.locator(".status").textContent()).includes("Drawn with WebGPU")).toBe(
       device === "webgpu",
     );

@@ -18,6 +18,9 @@ declare const SHNN_RECORDING: string;
 /** The WebGPU module, gzipped, in base64. */
 declare const SHNN_WEBGPU_WASM: string;
 
+/** The module that unpacks workbooks and archives, likewise. */
+declare const SHNN_UNPACK_WASM: string;
+
 declare module "*.css?inline" {
   const text: string;
   export default text;

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { load, train } from "shnn";
 
 const trained = await train({ system: "pendulum", h: 0.4 });
@@ -14,10 +15,23 @@ console.log(
       [0, 0],
       [1, 2],
     ]),
+    outside: [model.energy, model.field].map(
+      (read) =>
+        read([
+          [0, 1],
+          [9, 1],
+        ]).outside,
+    ),
+    unpacked: (await train({ tables: [readFileSync("swing.npz")] })).report.data.rows,
     orbit: model.rollout([0, 2], 10, { dt: 1 }),
     steps: model.rollout([0, 2], 10, { discrete: true }),
     refusals: await Promise.all(
-      [load(new Uint8Array(3)), train({ h: -1 }), train({ signal: AbortSignal.abort() })].map(messageOf),
+      [
+        load(new Uint8Array(3)),
+        train({ h: -1 }),
+        train({ signal: AbortSignal.abort() }),
+        Promise.resolve([0, 1]).then(model.energy),
+      ].map(messageOf),
     ),
   }),
 );

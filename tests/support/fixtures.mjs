@@ -115,17 +115,27 @@ export async function downloadBy(page, button) {
   return readFileSync(await download.path());
 }
 
-/** The rows of the main figure's CSV export, for a figure whose title and series hold no quotes. */
+/**
+ * The rows of the main figure's CSV export, for a figure whose title and series hold no quotes.
+ * `x` and `y` are the first two quantities that a row has, and `values` has them all by name.
+ */
 export async function figureRows(page, demo) {
+  await expect(demo.locator(".main")).toHaveAttribute("aria-busy", "false");
   const csv = await downloadBy(page, demo.getByRole("button", { name: "Export the figure as CSV" }));
   const cells = (line) => line.split(/,(?=(?:[^"]*"[^"]*")*[^"]*$)/).map((cell) => cell.replaceAll('"', ""));
-  const rows = csv.toString().trim().split("\n").slice(1).map(cells);
-  return rows.map(([panel, series, mark, x, y, u]) => ({
-    panel,
-    series,
-    mark,
-    x: Number(x),
-    y: Number(y),
-    u: Number(u),
-  }));
+  const [header, ...rows] = csv.toString().trim().split("\n").map(cells);
+  return rows.map(([panel, series, mark, curve, ...numbers]) => {
+    const filled = numbers.flatMap((text, column) =>
+      text === "" ? [] : [[header[4 + column], Number(text)]],
+    );
+    return {
+      panel,
+      series,
+      mark,
+      curve: Number(curve),
+      x: filled[0][1],
+      y: filled[1][1],
+      values: Object.fromEntries(filled),
+    };
+  });
 }

@@ -5,6 +5,7 @@ import { loadWasm } from "../engine/wasm";
 import {
   type About,
   type DataSpec,
+  isPacked,
   Lab,
   type Report,
   type Rollout,
@@ -61,12 +62,21 @@ function modelOf(lab: Lab, about: About): Model {
   };
 }
 
+/** The decoders of workbooks and archives are loaded only for such a table. */
+async function readable(table: Uint8Array): Promise<Uint8Array> {
+  return isPacked(table) ? (await import("../engine/unpack.js")).unpackTable(table) : table;
+}
+
 /** Trains on tables, a formula or a built-in system, by default the pendulum. The report is that of `shnn train --json`. */
 export async function train(options: TrainOptions = {}): Promise<Model & { readonly report: Report }> {
   const { system, hamiltonian, region, columns = {}, tables = [], onProgress, signal, ...settings } = options;
   await loadWasm();
   const lab = new Lab();
-  lab.begin({ data: { system, hamiltonian, region, columns }, settings, compare: false }, tables, []);
+  lab.begin(
+    { data: { system, hamiltonian, region, columns }, settings, compare: false },
+    await Promise.all(tables.map(readable)),
+    [],
+  );
   for (let done = false; !done;) {
     await new Promise((resolve) => setTimeout(resolve));
     signal?.throwIfAborted();

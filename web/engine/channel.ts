@@ -11,8 +11,10 @@ const DOWNLOAD_PATIENCE_MS = 120_000;
 const CRASH: Reply = { hasCrashed: true };
 
 /** `currentScript` is known only while the script first runs. An inline script has no files beside it. */
-const script = (document.currentScript as HTMLScriptElement | null)?.src;
-const webgpuUrl = script && URL.canParse(".", script) ? new URL("shnn-webgpu.js", script).href : undefined;
+const script = (globalThis.document?.currentScript as HTMLScriptElement | null)?.src;
+const beside = (name: string): string | undefined =>
+  script && URL.canParse(".", script) ? new URL(name, script).href : undefined;
+const [webgpuUrl, unpackUrl] = [beside("shnn-webgpu.js"), beside("shnn-unpack.js")];
 
 export interface Channel {
   send(request: Request): Promise<Reply>;
@@ -23,7 +25,7 @@ const blobUrls = new Map<string, string>();
 
 async function inWorker(
   code: string,
-  greeting: WebAssembly.Module | string | null,
+  greeting: WebAssembly.Module | Bytes[] | string | null,
   patience: number,
 ): Promise<Channel & { welcome: unknown }> {
   // A classic script from a blob is the one kind that starts from any origin and in a sandbox.
@@ -74,8 +76,11 @@ async function unpackAside(text: string): Promise<Bytes> {
   return worker ? (worker.welcome as Bytes) : unpack(text);
 }
 
+/** Starts the module on this thread, and returns it for a worker. */
+export const startWasm = (): Promise<WebAssembly.Module> => loadWasm(unpackAside);
+
 export async function openCpuChannel(): Promise<Channel> {
-  return inWorker(SHNN_WORKER, await loadWasm(unpackAside), WORKER_PATIENCE_MS).catch(onThisThread);
+  return inWorker(SHNN_WORKER, await startWasm(), WORKER_PATIENCE_MS).catch(onThisThread);
 }
 
 /** Why WebGPU cannot be used, if it cannot. A software adapter is far slower than the CPU. */
@@ -87,7 +92,23 @@ export async function webgpuObstacle(allowsSoftware: boolean): Promise<string | 
   return webgpuUrl === undefined ? "this copy of the demo comes without WebGPU" : undefined;
 }
 
-/** Fetches the larger module. Unlike a fetch, an imported script needs no CORS. */
+/** Unlike a fetch, an imported script needs no CORS. */
+function inFetchedWorker(
+  url: string | undefined,
+  greeting: Bytes[] | null,
+): Promise<Channel & { welcome: unknown }> {
+  if (url === undefined) return Promise.reject(new Error("This copy has no files beside it."));
+  return inWorker(`importScripts(${JSON.stringify(url)})`, greeting, DOWNLOAD_PATIENCE_MS);
+}
+
+/** Fetches the larger module. */
 export function openWebgpuChannel(): Promise<Channel> {
-  return inWorker(`importScripts(${JSON.stringify(webgpuUrl)})`, null, DOWNLOAD_PATIENCE_MS);
+  return inFetchedWorker(webgpuUrl, null);
+}
+
+/** Fetches the decoders, and returns what they make of `files`. */
+export async function askUnpacker(files: Bytes[]): Promise<Reply> {
+  const worker = await inFetchedWorker(unpackUrl, files);
+  worker.close();
+  return worker.welcome as Reply;
 }

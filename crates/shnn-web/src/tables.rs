@@ -1,5 +1,5 @@
 use crate::values::{Thrown, from_js, to_js};
-use shnn::data::Preview;
+use shnn::data::{DataError, Preview, Roles};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -16,4 +16,10 @@ pub fn preview(
     #[wasm_bindgen(unchecked_param_type = "Roles")] roles: JsValue,
 ) -> Result<JsValue, Thrown> {
     to_js(&Preview::new(bytes, &from_js(roles)?).map_err(shnn::Error::from)?)
+}
+
+/// Whether a table must go through the module of `shnn-web-unpack` first.
+#[wasm_bindgen(js_name = isPacked)]
+pub fn is_packed(bytes: &[u8]) -> bool {
+    matches!(Preview::new(bytes, &Roles::default()), Err(DataError::Packed))
 }

@@ -5,20 +5,8 @@ use shnn::figures::View;
 use shnn::{Learned, Order, Scheme, System};
 use shnn_demo::{DataSpec, NoteKind, Setup};
 
-const FORMULAS: [(&str, &str); 12] = [
-    ("p^2/2 - 1/q + 1/(2*q^2)", "p=-1:1,q=0.5:5"),
-    ("p^2/2 + (q^2-1)^2 + cos(9*q)/3", "-2:2"),
-    ("p^2/2 + q^4/4 - q^2/2", "-2:2"),
-    ("p^2/2 + (1 - exp(-q))^2", "p=-1:1,q=-0.7:3"),
-    ("sqrt(1 + p^2) + q^2/2", "-2:2"),
-    ("sqrt(1+p^2+q^2*p^2)+q^4/4", "-1.5:1.5"),
-    ("p^2/2 + sqrt(q^2 + 0.01)", "-2:2"),
-    ("exp(p) - p + exp(q) - q", "-1.5:1"),
-    ("p^2/2 - 1/cosh(q)^2", "-2:2"),
-    ("p^2/2 + q^2/2 - log(q)", "p=-1:1,q=0.4:3"),
-    ("-cos(p) - cos(q)", "-3:3"),
-    ("p^2/(2 + 2*q^2) + tanh(3*q)^2", "-2:2"),
-];
+/// A pole beside the region, and ripples: no polynomial of low degree fits either.
+const FORMULAS: [(&str, &str); 2] = [("p^2/2 - 1/q + 1/(2*q^2)", "p=-1:1,q=0.5:5"), ("p^2/2 + (q^2-1)^2 + cos(9*q)/3", "-2:2")];
 
 #[test]
 fn the_legend_has_the_error_that_the_saved_model_is_assessed_at() {

@@ -3,7 +3,7 @@ use serde::Serialize;
 use shnn::data::Roles;
 use shnn::dynamics::{Layout, coordinate_names};
 use shnn::figures::View;
-use shnn::{Model, Settings, Solver};
+use shnn::{Model, Settings, Solver, Source};
 
 /// What a model says of itself. Its text comes from a file, and may be anything.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -58,13 +58,25 @@ pub struct TrainingInfo {
     pub settings: String,
 }
 
-/// The recorded settings. A resumed run's leave out the network's shape and the earlier epochs.
+/// The recorded settings, as they must be given to make `model` from nothing. Those of a resumed
+/// run leave out the network's shape and the earlier epochs.
 pub(crate) fn settings_of(model: &Model) -> Option<Settings> {
     let (training, shape) = (model.details.training.as_ref()?, &model.weights.architecture);
     let recorded: Settings = serde_json::from_value(training.settings.clone()).ok()?;
+    let source = Source::recorded_in(model);
     let has_epochs = recorded.epochs.is_some() && recorded.solver != Some(Solver::Direct);
-    let (layers, width) = (Some(shape.widths.len()), Some(shape.widest()));
-    Some(Settings { layers, width, epochs: has_epochs.then_some(training.epochs), ..recorded })
+    let has_angles = !recorded.angles.is_empty()
+        || matches!(source, Some(Source::System(system)) if !system.angles().is_empty());
+    let settings = Settings {
+        layers: Some(shape.widths.len()),
+        width: Some(shape.widest()),
+        epochs: has_epochs.then_some(training.epochs),
+        raw_angles: recorded.raw_angles && (has_angles || source.is_none()),
+        // A table's count of pairs is a result, and to ask for it would thin them differently.
+        samples: recorded.samples.filter(|_| source.is_some()),
+        ..recorded
+    };
+    settings.check().is_ok().then_some(settings)
 }
 
 impl About {
@@ -100,7 +112,7 @@ impl About {
                 settings: training.settings.to_string(),
             }),
             settings: settings_of(model),
-            columns: None,
+            columns: model.details.columns.is_some().then(|| learned.roles()),
             views: models.facts().views(),
         }
     }

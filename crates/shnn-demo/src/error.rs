@@ -1,6 +1,6 @@
 use serde::Serialize;
-use shnn::Error;
-use shnn::data::{DataError, Setting};
+use shnn::data::DataError;
+use shnn::{Error, Setting};
 
 /// What a reader can do about an error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -21,7 +21,7 @@ pub struct LabError {
     /// What can be done about it.
     pub kind: ErrorKind,
     /// The attribute that it concerns.
-    pub setting: Option<&'static str>,
+    pub setting: Option<String>,
     /// The characters before the fault, in a formula.
     pub at: Option<usize>,
     /// The cause and the remedy, in one line.
@@ -29,13 +29,13 @@ pub struct LabError {
 }
 
 impl LabError {
-    /// Bad input for `setting`.
-    pub fn input(setting: Option<&'static str>, message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Input, setting, at: None, message: message.into() }
+    /// Bad input that is no attribute.
+    pub fn input(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Input, setting: None, at: None, message: message.into() }
     }
 
     pub(crate) fn of_view(error: Error) -> Self {
-        Self { kind: ErrorKind::View, setting: Some("view"), ..error.into() }
+        Self { kind: ErrorKind::View, setting: Some("view".into()), ..error.into() }
     }
 }
 
@@ -49,22 +49,12 @@ impl From<Error> for LabError {
             ),
             _ => (None, error.to_string()),
         };
-        let setting = match &error {
-            Error::Formula(_) => Some("hamiltonian"),
-            Error::File(_) => Some("model"),
-            Error::Data(fault) => Some(match fault.setting() {
-                Some(Setting::Time) => "t",
-                Some(Setting::Position) => "q",
-                Some(Setting::Momentum) => "p",
-                Some(Setting::Trial) => "trial",
-                Some(Setting::Angles) => "angles",
-                Some(Setting::H) => "h",
-                Some(Setting::Rate) => "rate",
-                Some(Setting::Between) => "between",
-                None => "data",
-            }),
+        let file = match error {
+            Error::File(_) => Some("model".into()),
+            Error::Data(_) => Some("data".into()),
             _ => None,
         };
+        let setting = error.concerns().as_ref().map(Setting::to_string).or(file);
         Self { kind, setting, at, message }
     }
 }

@@ -1,10 +1,10 @@
-use crate::models::ModelSet;
+use crate::models::{ModelSet, Origin};
 use crate::scene::SceneTask;
 use crate::sweep::SweepCache;
 use crate::training::Training;
 use crate::{About, LabError, Run, SceneRequest, SceneUpdate, Setup, Step};
-use shnn::{Device, Error, Gpu, Learned, Report};
-use std::rc::Rc;
+use shnn::{Device, Error, Gpu, Learned, Report, RunSpec};
+use std::{rc::Rc, sync::Arc};
 
 /// The models of one demo. A call that fails changes nothing, and the models on show stay until
 /// others are adopted or opened.
@@ -23,7 +23,8 @@ pub struct Lab {
 impl Lab {
     /// What `setup` would do, with the pairs from `tables` if there are any.
     pub fn check(setup: &Setup, tables: &[Vec<u8>]) -> Result<Run, LabError> {
-        Ok(Training::new(setup, tables, &[])?.run())
+        let source = setup.source(tables)?;
+        Ok(Run::new(&source, &RunSpec::new(&source, &setup.runs()[0])?))
     }
 
     /// What a model file says of itself.
@@ -72,7 +73,13 @@ impl Lab {
 
     /// The summary of the run, once it is done.
     pub async fn report(&self) -> Result<Report, LabError> {
-        Ok(self.training.as_ref().ok_or(Error::NotStarted)?.report().await?)
+        let (trained, untested) = self.training.as_ref().ok_or(Error::NotStarted)?.result().await?;
+        if let Some((shown, untested)) = self.shown.as_ref().zip(untested)
+            && shown.models.iter().any(|model| Arc::ptr_eq(model, &untested))
+        {
+            shown.tested.get_or_init(|| trained.learned);
+        }
+        Ok(trained.report)
     }
 
     /// Puts the best models so far on show.
@@ -97,9 +104,14 @@ impl Lab {
         files: &[Vec<u8>],
         is_final: bool,
     ) -> Result<(Run, About), LabError> {
-        let (models, training) = (ModelSet::read(files)?, Training::new(setup, tables, &[])?);
+        let (models, source, settings) =
+            (ModelSet::read(files)?, setup.source(tables)?, setup.runs().swap_remove(0));
+        let run = Run::new(&source, &RunSpec::new(&source, &settings)?);
         (self.training, self.uses_gpu) = (None, false);
-        Ok((training.run(), self.show(ModelSet::new(models, Some(training.origin()), is_final))))
+        Ok((
+            run,
+            self.show(ModelSet::new(models, Some(Origin::new(source.into(), settings, None)), is_final)),
+        ))
     }
 
     fn show(&mut self, models: ModelSet) -> About {
@@ -109,7 +121,9 @@ impl Lab {
 
     /// The file of the model on show, and then of those that it is compared with.
     pub fn save(&self) -> Vec<Vec<u8>> {
-        let models = self.shown.iter().flat_map(|shown| shown.models.iter().rev());
+        let Some(shown) = &self.shown else { return Vec::new() };
+        let others = shown.models.iter().rev().skip(1).map(|learned| &**learned);
+        let models = [shown.tested.get().unwrap_or(shown.main())].into_iter().chain(others);
         models.map(|learned| learned.model().to_bytes()).collect()
     }
 

@@ -20,4 +20,4 @@ pub use lab::Lab;
 pub use panel::Panel;
 pub use scene::{Entry, Note, NoteKind, Pending, Scene, SceneRequest, SceneUpdate};
 pub use setup::{DataSpec, Setup};
-pub use training::{Phase, Run, Step};
+pub use training::{Run, Step};

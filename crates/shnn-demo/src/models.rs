@@ -1,9 +1,10 @@
 //! The models on show, and what has been worked out from them.
 
 use shnn::analysis::EnergyError;
+use shnn::dynamics::pace::{SLICE, pause};
 use shnn::figures::{Comparison, Memo, ModelFacts, SampleCache, Sampler, Series, Slice};
 use shnn::model::Precision;
-use shnn::{Error, Gpu, Learned, Order, Pairs, Scheme, Settings};
+use shnn::{Device, Error, Gpu, Job, Learned, Order, Pairs, Phase, Scheme, Settings, Source};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::{rc::Rc, sync::Arc};
 
@@ -22,9 +23,31 @@ pub(crate) fn order_stride(learned: &Learned) -> usize {
 
 /// How models that were trained here came about.
 pub(crate) struct Origin {
+    source: Rc<Source>,
     pub(crate) settings: Settings,
-    /// Some of the training pairs.
-    pub(crate) pairs: Pairs,
+    /// Some of the training pairs, once they are made.
+    pub(crate) pairs: OnceCell<Pairs>,
+}
+
+impl Origin {
+    pub(crate) fn new(source: Rc<Source>, settings: Settings, pairs: Option<Pairs>) -> Self {
+        Self { source, settings, pairs: pairs.map_or_else(OnceCell::new, OnceCell::from) }
+    }
+
+    /// Makes the pairs again, if the models were restored without them. `h` is theirs.
+    pub(crate) async fn make_pairs(&self, h: f64) -> Result<(), Error> {
+        if self.pairs.get().is_none() {
+            let h = self.settings.h.or(Some(h).filter(|_| matches!(*self.source, Source::Recording(_))));
+            let mut job =
+                Job::new(&self.source, &Settings { h, device: Some(Device::Cpu), ..self.settings.clone() })?;
+            while job.phase() == Phase::Data {
+                job.work_for(SLICE.as_secs_f64()).await?;
+                pause().await;
+            }
+            self.pairs.get_or_init(|| job.sample_of_pairs());
+        }
+        Ok(())
+    }
 }
 
 pub(crate) struct ModelSet {
@@ -35,6 +58,8 @@ pub(crate) struct ModelSet {
     pub(crate) is_final: bool,
     pub(crate) samples: SampleCache,
     pub(crate) usual_start: OnceCell<Vec<f64>>,
+    /// The main model with the verdict of its test, which is how it is saved.
+    pub(crate) tested: OnceCell<Learned>,
     has_chosen_orders: Cell<bool>,
     slices: Memo<([usize; 2], Vec<f64>), Slice>,
     energy_errors: RefCell<Vec<(Series, f64)>>,
@@ -48,6 +73,7 @@ impl ModelSet {
             is_final,
             samples: SampleCache::default(),
             usual_start: OnceCell::new(),
+            tested: OnceCell::new(),
             has_chosen_orders: Cell::new(false),
             slices: Memo::default(),
             energy_errors: RefCell::default(),
@@ -80,6 +106,11 @@ impl ModelSet {
         &self.models[self.models.len() - 1]
     }
 
+    /// Some of the training pairs, if they are at hand.
+    pub(crate) fn pairs(&self) -> Option<&Pairs> {
+        self.origin.as_ref()?.pairs.get()
+    }
+
     pub(crate) fn facts(&self) -> ModelFacts {
         ModelFacts { has_pairs: self.origin.is_some(), ..ModelFacts::of(self.main()) }
     }
@@ -98,8 +129,7 @@ impl ModelSet {
     /// Judges the terms of each model's correction, as the command does.
     pub(crate) async fn choose_orders(&self) {
         for learned in &self.models {
-            learned.order_choice();
-            shnn::dynamics::pace::pause().await;
+            learned.order_choice_paced().await;
         }
         self.has_chosen_orders.set(true);
     }

@@ -2,8 +2,8 @@ use serde::Deserialize;
 use shnn::data::{Reader, Roles};
 use shnn::{Error, Scheme, Settings, Source, System};
 
-/// The paper's schemes, which are shown side by side. The last is the main one.
-const COMPARED: [Scheme; 3] = [Scheme::ForwardEuler, Scheme::SymplecticEuler, Scheme::Midpoint];
+/// The paper's schemes, which are shown side by side. The first is the main one.
+const COMPARED: [Scheme; 3] = [Scheme::Midpoint, Scheme::SymplecticEuler, Scheme::ForwardEuler];
 
 /// Where the pairs come from, if there are no tables: a formula, or else a built-in system.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -54,7 +54,7 @@ impl Setup {
         }
     }
 
-    /// The settings of each run. The last one's model is the one that is saved and reported.
+    /// The settings of each run. The first one's model is the one that is saved and reported.
     pub(crate) fn runs(&self) -> Vec<Settings> {
         let with = |scheme| Settings { scheme: Some(scheme), ..self.settings.clone() };
         if self.compare { COMPARED.map(with).into() } else { vec![self.settings.clone()] }

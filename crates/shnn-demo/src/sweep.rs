@@ -1,15 +1,21 @@
 //! The paper's Figure 3, ε_H against h, with higher orders added. One model is trained at a time.
 
 use crate::models::ModelSet;
+use shnn::dynamics::pace::{SLICE, pause};
 use shnn::figures::{Curve, Memo, Series, Spread, against_h};
 use shnn::plot::{Figure, Mark, Shape};
-use shnn::{Error, Job, Region, Scheme, Settings, Solver, Source};
+use shnn::{Error, Event, Job, Order, Region, Scheme, Settings, Solver, Source};
 use std::{cell::RefCell, rc::Rc};
 
-const STEPS: [f64; 5] = [0.8, 0.4, 0.2, 0.1, 0.05];
-/// Each scheme, with the orders that are drawn.
-const CURVES: [(Scheme, &[usize]); 3] =
-    [(Scheme::ForwardEuler, &[1]), (Scheme::SymplecticEuler, &[1, 2, 4]), (Scheme::Midpoint, &[2, 4, 6])];
+/// The paper's steps, and one at which its series has given out.
+const STEPS: [f64; 6] = [0.8, 0.4, 0.2, 0.1, 0.05, 1.6];
+/// Each scheme, with the orders that are drawn. The last takes longest.
+const CURVES: [(Scheme, &[usize]); 4] = [
+    (Scheme::ForwardEuler, &[1]),
+    (Scheme::SymplecticEuler, &[1, 2, 4]),
+    (Scheme::Midpoint, &[2, 4, 6]),
+    (Scheme::Exact, &[1]),
+];
 
 /// Sweeps under their system or formula, its region, and their settings.
 pub(crate) type SweepCache = Memo<(Option<String>, Option<String>, Option<Region>, Settings), Sweep>;
@@ -23,7 +29,11 @@ pub(crate) struct Sweep {
 
 /// The step, the scheme and the orders of each model, in the order of their training.
 fn cells() -> impl Iterator<Item = (f64, Scheme, &'static [usize])> {
-    STEPS.into_iter().flat_map(|h| CURVES.map(|(scheme, orders)| (h, scheme, orders)))
+    let (series, exact) = CURVES.split_at(CURVES.len() - 1);
+    let at_each_step = |curves: &'static [(Scheme, &'static [usize])]| {
+        STEPS.into_iter().flat_map(move |h| curves.iter().map(move |&(scheme, orders)| (h, scheme, orders)))
+    };
+    at_each_step(series).chain(at_each_step(exact))
 }
 
 impl Sweep {
@@ -79,12 +89,16 @@ impl Sweep {
     async fn measure(&self, h: f64, scheme: Scheme, orders: &[usize]) -> Result<Vec<Spread>, Error> {
         let mut job =
             Job::new(&self.source, &Settings { h: Some(h), scheme: Some(scheme), ..self.settings.clone() })?;
-        while job.next().await?.is_some() {}
-        let errors = job.best().await?.energy_errors(orders[orders.len() - 1])?.ok_or(Error::NoTruth)?;
-        let errors = orders.iter().map(|order| errors[order - 1]);
-        Ok(errors
-            .map(|error| Spread { x: h, y: error.mean, band: Some([error.quartiles[0], error.quartiles[2]]) })
-            .collect())
+        job.skip_test();
+        while job.work_for(SLICE.as_secs_f64()).await? != Event::Done {
+            pause().await;
+        }
+        let (learned, mut errors) = (job.best().await?, Vec::new());
+        for &order in orders {
+            let error = learned.energy_error_paced(Order::Number(order)).await?.ok_or(Error::NoTruth)?;
+            errors.push(Spread { x: h, y: error.mean, band: Some([error.quartiles[0], error.quartiles[2]]) });
+        }
+        Ok(errors)
     }
 
     /// One series for each colour of the figure.
@@ -120,7 +134,7 @@ impl Sweep {
         }
         let mut figure =
             against_h("Error of H against the step: mean and quartiles", "mean error of H", &[], &curves);
-        figure.x.range = [0.043, 1.3];
+        figure.x.range = [0.043, 2.7];
         figure.marks.extend(notes);
         figure
     }

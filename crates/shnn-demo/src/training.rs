@@ -5,28 +5,15 @@ use crate::models::{ModelSet, Origin};
 use serde::Serialize;
 use shnn::dynamics::Layout;
 use shnn::figures::{ModelFacts, View};
-use shnn::{Error, Gpu, Job, Model, Progress, Report, Scheme, Settings, Solver, Source};
-use std::sync::Arc;
+use shnn::{
+    Error, Event, Gpu, Job, Learned, Model, Phase, Progress, RunSpec, Scheme, Settings, Solver, Source,
+    Trained,
+};
+use std::{rc::Rc, sync::Arc};
 use web_time::Instant;
 
-/// What a run is doing.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(tsify::Tsify))]
-#[serde(rename_all = "kebab-case")]
-pub enum Phase {
-    /// Choosing the time between a recording's snapshots.
-    Spacing,
-    /// Making the pairs.
-    #[default]
-    Data,
-    /// Fitting the weights.
-    Fit,
-    /// Testing the finished model by what it predicts.
-    Test,
-}
-
 /// How far training has come, in the model that is reported.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Step {
     /// What the run is doing.
@@ -43,17 +30,19 @@ pub struct Step {
     pub test_loss: Option<f64>,
     /// The share of the work that is done, where that is known.
     pub fraction: Option<f64>,
-    /// Whether the weights are final, with every scheme.
+    /// Whether every scheme has a finished fit. If its test is poor, an exact fit may still follow.
     pub fitted: bool,
-    /// Whether the report is ready too.
+    /// How often the finished fit has changed.
+    pub revision: usize,
+    /// Whether the report is ready.
     pub done: bool,
 }
 
-/// A run with its automatic choices made.
+/// What the page needs to know of a [`RunSpec`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Run {
-    /// The solver that may take longest.
+    /// The last solver that may be tried.
     pub solver: Solver,
     /// The scheme of the main model.
     #[cfg_attr(feature = "typescript", tsify(type = r#"NonNullable<Settings["scheme"]>"#))]
@@ -72,52 +61,11 @@ pub struct Run {
     pub wants_gpu: bool,
 }
 
-struct Fit {
-    job: Job,
-    progress: Option<Progress>,
-    calls: usize,
-    is_done: bool,
-}
-
-pub(crate) struct Training {
-    source: Source,
-    settings: Settings,
-    /// Never empty. The last is the main one.
-    fits: Vec<Fit>,
-}
-
-impl Training {
-    pub(crate) fn new(setup: &Setup, tables: &[Vec<u8>], checkpoints: &[Vec<u8>]) -> Result<Self, Error> {
-        let source = setup.source(tables)?;
-        let h = Some(source.h(&setup.settings)?);
-        let start = |(index, settings): (usize, Settings)| {
-            let settings = Settings { h, ..settings };
-            let job = match checkpoints.get(index) {
-                Some(file) => Job::take_over(&source, &settings, Model::from_bytes(file)?),
-                None => Job::new(&source, &settings),
-            };
-            Ok(Fit { job: job?, progress: None, calls: 0, is_done: false })
-        };
-        let fits = setup.runs().into_iter().enumerate().map(start).collect::<Result<_, Error>>()?;
-        Ok(Self { source, settings: setup.settings.clone(), fits })
-    }
-
-    fn main(&self) -> &Fit {
-        &self.fits[self.fits.len() - 1]
-    }
-
-    pub(crate) fn run(&self) -> Run {
-        let Settings { solver, layers, epochs, learning_rate, .. } = self.settings;
-        let (dim, has_truth) = (self.source.dim(), self.source.truth().is_some());
-        let implies_direct = dim == 2
-            && layers.is_none_or(|layers| layers == 1)
-            && epochs.is_none()
-            && learning_rate.is_none();
-        let solver = match solver.unwrap_or_default() {
-            Solver::Auto if implies_direct => Solver::Direct,
-            Solver::Auto => Solver::Lm,
-            solver => solver,
-        };
+impl Run {
+    pub(crate) fn new(source: &Source, spec: &RunSpec) -> Self {
+        let (&RunSpec { dim, h, scheme, is_instant, wants_gpu, .. }, has_truth) =
+            (spec, source.truth().is_some());
+        let solver = spec.solvers[spec.solvers.len() - 1];
         let facts = ModelFacts {
             dof: Layout::of(dim).dof,
             has_truth,
@@ -125,20 +73,71 @@ impl Training {
             has_snapshots: !has_truth,
             has_pairs: true,
         };
-        Run {
+        Self {
             solver,
-            scheme: self.settings.scheme.unwrap_or_default(),
-            h: Some(self.main().job.sample_of_pairs().h),
+            scheme,
+            h,
             dim,
             views: facts.views(),
             is_iterative: solver != Solver::Direct,
-            is_instant: solver == Solver::Direct && dim == 2,
-            wants_gpu: self.fits.iter().any(|fit| fit.job.wants_gpu()),
+            is_instant,
+            wants_gpu,
         }
+    }
+}
+
+struct Fit {
+    job: Job,
+    progress: Option<Progress>,
+    epochs: usize,
+}
+
+impl Fit {
+    fn is_fitted(&self) -> bool {
+        matches!(self.job.phase(), Phase::Test | Phase::Done)
+    }
+}
+
+pub(crate) struct Training {
+    source: Rc<Source>,
+    /// Never empty. The first is the main one, and the only one that is tested.
+    fits: Vec<Fit>,
+    /// The schemes that wait for the main one's pairs, with the models that they take over from.
+    waiting: Vec<(Settings, Option<Model>)>,
+    gpu: Option<Gpu>,
+    /// Each finished fit that the main job has had.
+    revisions: Vec<Arc<Learned>>,
+}
+
+fn start(source: &Source, settings: &Settings, checkpoint: Option<Model>) -> Result<Fit, Error> {
+    let job = match checkpoint {
+        Some(model) => Job::take_over(source, settings, model),
+        None => Job::new(source, settings),
+    };
+    Ok(Fit { job: job?, progress: None, epochs: 0 })
+}
+
+impl Training {
+    pub(crate) fn new(setup: &Setup, tables: &[Vec<u8>], checkpoints: &[Vec<u8>]) -> Result<Self, Error> {
+        let (source, mut waiting) = (Rc::new(setup.source(tables)?), Vec::new());
+        for (index, settings) in setup.runs().into_iter().enumerate() {
+            waiting.push((settings, checkpoints.get(index).map(|file| Model::from_bytes(file)).transpose()?));
+        }
+        let (settings, checkpoint) = waiting.remove(0);
+        let fits = vec![start(&source, &settings, checkpoint)?];
+        Ok(Self { source, fits, waiting, gpu: None, revisions: Vec::new() })
+    }
+
+    fn main(&self) -> &Job {
+        &self.fits[0].job
+    }
+
+    pub(crate) fn run(&self) -> Run {
+        Run::new(&self.source, self.main().spec())
     }
 
     pub(crate) fn use_gpu(&mut self, gpu: &Gpu) {
-        self.fits.iter_mut().for_each(|fit| fit.job.use_gpu(gpu));
+        self.fits[0].job.use_gpu(self.gpu.insert(gpu.clone()));
     }
 
     pub(crate) async fn checkpoints(&self) -> Vec<Vec<u8>> {
@@ -150,49 +149,89 @@ impl Training {
         files
     }
 
+    fn start_waiting(&mut self) -> Result<(), Error> {
+        for (settings, checkpoint) in std::mem::take(&mut self.waiting) {
+            let mut fit = start(&self.source, &Settings { h: self.main().h(), ..settings }, checkpoint)?;
+            fit.job.skip_test();
+            fit.job.share_data(self.main());
+            self.gpu.iter().for_each(|gpu| fit.job.use_gpu(gpu));
+            self.fits.push(fit);
+        }
+        Ok(())
+    }
+
+    fn is_fitted(&self) -> bool {
+        self.waiting.is_empty() && self.fits.iter().all(Fit::is_fitted)
+    }
+
     pub(crate) async fn advance(&mut self, rounds: usize, seconds: f64) -> Result<Step, Error> {
-        let clock = Instant::now();
-        let unfinished = self.fits.iter().filter(|fit| !fit.is_done);
-        let goal = unfinished.map(|fit| fit.calls).min().unwrap_or(0).saturating_add(rounds);
-        while let Some(fit) =
-            self.fits.iter_mut().filter(|fit| !fit.is_done && fit.calls < goal).min_by_key(|fit| fit.calls)
-        {
-            let progress = fit.job.next().await?;
-            (fit.calls, fit.is_done, fit.progress) =
-                (fit.calls + 1, progress.is_none(), progress.or(fit.progress));
+        let (clock, was_fitted) = (Instant::now(), self.is_fitted());
+        let fitting = self.fits.iter().filter(|fit| !fit.is_fitted());
+        let goal = fitting.map(|fit| fit.epochs).min().unwrap_or(0).saturating_add(rounds);
+        while self.is_fitted() == was_fitted && !self.step().done {
+            // The test waits until every scheme can be drawn.
+            let due = self.fits.iter_mut().filter(|fit| !fit.is_fitted() && fit.epochs < goal);
+            let fit = match due.min_by_key(|fit| fit.epochs) {
+                Some(fit) => fit,
+                None if was_fitted => &mut self.fits[0],
+                None => break,
+            };
+            if let Event::Epoch(progress) = fit.job.work_for(seconds - clock.elapsed().as_secs_f64()).await? {
+                (fit.progress, fit.epochs) = (Some(progress), fit.epochs + 1);
+            }
+            if !matches!(self.main().phase(), Phase::Spacing | Phase::Data) {
+                self.start_waiting()?;
+            }
             if clock.elapsed().as_secs_f64() > seconds {
                 break;
             }
         }
-        let done = self.fits.iter().all(|fit| fit.is_done);
-        let Some(progress) = self.main().progress else { return Ok(Step::default()) };
-        Ok(Step {
-            phase: if done { Phase::Test } else { Phase::Fit },
-            solver: progress.solver.into(),
-            device: progress.device.into(),
-            epoch: progress.losses.epoch,
-            train_loss: Some(progress.losses.train),
-            test_loss: Some(progress.losses.test),
-            fraction: progress.fraction,
-            fitted: done,
-            done,
-        })
+        let is_new =
+            |learned: &Arc<Learned>| self.revisions.last().is_none_or(|last| !Arc::ptr_eq(last, learned));
+        self.revisions.extend(self.main().finished().filter(is_new));
+        Ok(self.step())
     }
 
-    pub(crate) fn origin(&self) -> Origin {
-        Origin { settings: self.settings.clone(), pairs: self.main().job.sample_of_pairs().clone() }
+    fn step(&self) -> Step {
+        // Nothing can be shown until every scheme has weights.
+        let has_weights =
+            self.waiting.is_empty() && self.fits.iter().all(|fit| fit.progress.is_some() || fit.is_fitted());
+        let (progress, fitted) = (self.fits[0].progress.filter(|_| has_weights), self.is_fitted());
+        let phase = if self.fits[0].is_fitted() && !fitted { Phase::Fit } else { self.main().phase() };
+        Step {
+            phase,
+            solver: progress.map_or("", |progress| progress.solver).into(),
+            device: progress.map_or("", |progress| progress.device).into(),
+            epoch: progress.map_or(0, |progress| progress.losses.epoch),
+            train_loss: progress.map(|progress| progress.losses.train),
+            test_loss: progress.map(|progress| progress.losses.test),
+            fraction: progress.and_then(|progress| progress.fraction),
+            fitted,
+            revision: self.revisions.len(),
+            done: phase == Phase::Done,
+        }
     }
 
     /// The best models so far.
     pub(crate) async fn models(&self) -> Result<ModelSet, Error> {
         let mut models = Vec::new();
-        for fit in &self.fits {
-            models.push(Arc::new(fit.job.best().await?));
+        for Fit { job, .. } in self.fits.iter().rev() {
+            let learned = match job.finished() {
+                Some(learned) => learned,
+                None => job.best().await?.into(),
+            };
+            models.push(learned);
         }
-        Ok(ModelSet::new(models, Some(self.origin()), self.fits.iter().all(|fit| fit.is_done)))
+        let origin = Origin::new(
+            self.source.clone(),
+            self.main().spec().settings.clone(),
+            Some(self.main().sample_of_pairs()),
+        );
+        Ok(ModelSet::new(models, Some(origin), self.is_fitted()))
     }
 
-    pub(crate) async fn report(&self) -> Result<Report, Error> {
-        Ok(self.main().job.result().await?.report)
+    /// The main model with its verdict and its report, and the same model as it was shown.
+    pub(crate) async fn result(&self) -> Result<(Trained, Option<Arc<Learned>>), Error> {
+        Ok((self.main().result().await?, self.main().finished()))
     }
 }

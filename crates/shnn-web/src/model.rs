@@ -43,16 +43,15 @@ pub struct Rollout {
 fn states(points: JsValue, dim: usize) -> Result<States, Thrown> {
     let points: Vec<Vec<f64>> = from_js(points).map_err(|_| {
         let example = coordinate_names(dim).join(", ");
-        LabError::input(
-            None,
-            format!("the points must be a list of states, each a list of numbers, as in [[{example}]]"),
-        )
+        LabError::input(format!(
+            "the points must be a list of states, each a list of numbers, as in [[{example}]]"
+        ))
     })?;
     if let Some(point) = points.iter().find(|point| point.len() != dim) {
         return Err(Error::StateLength { found: point.len(), names: coordinate_names(dim) }.into());
     }
     if !points.iter().flatten().all(|value| value.is_finite()) {
-        return Err(LabError::input(None, "a state holds a number that is not finite. Leave it out").into());
+        return Err(LabError::input("a state holds a number that is not finite. Leave it out").into());
     }
     Ok(States::new(dim, points.concat()))
 }

@@ -38,7 +38,7 @@ impl From<shnn::Error> for Thrown {
 
 pub(crate) fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Thrown> {
     serde_wasm_bindgen::from_value(value)
-        .map_err(|error| LabError::input(None, error.to_string().trim_start_matches("Error: ")).into())
+        .map_err(|error| LabError::input(error.to_string().trim_start_matches("Error: ")).into())
 }
 
 /// With `null` for what is missing, as in the command's JSON.

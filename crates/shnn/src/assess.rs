@@ -3,7 +3,7 @@
 use crate::{Error, Hamiltonian, Learned, Order, Scheme, Source, States, Verdict, output_times};
 use serde::Serialize;
 use shnn_analysis::{EnergyError, RolloutError, energy_drift};
-use shnn_dynamics::{Evaluation, Integrator, Orbit, pace, statistics::quantile};
+use shnn_dynamics::{Evaluation, Integrator, Orbit, pace};
 
 /// The paper's number of orbits.
 const ORBITS: usize = 50;
@@ -94,24 +94,6 @@ impl Learned {
         }
         orbits.truncate(count);
         Ok(orbits)
-    }
-
-    /// Of some orbits that stay in the region without rotating, the start of one with a high energy.
-    pub fn typical_start(&self, duration: f64) -> Result<Vec<f64>, Error> {
-        let (region, raw, orbits) =
-            (self.region(), self.correction().raw(), self.staying_orbits(12, &[duration])?);
-        let swings = |orbit: &&Orbit| {
-            region.periodic.iter().all(|&angle| region.wrap(angle, orbit.end()[angle]) == orbit.end()[angle])
-        };
-        let starts = States::new(
-            self.dim(),
-            orbits.iter().filter(swings).flat_map(|orbit| orbit.states.row(0)).copied().collect(),
-        );
-        let energies =
-            self.truth().map_or(&raw as &dyn Hamiltonian, |truth| &**truth).evaluate(&starts).energies;
-        let high = quantile(energies.iter().copied(), 2.0 / 3.0);
-        let chosen = energies.iter().position(|energy| *energy == high);
-        Ok(chosen.map_or_else(|| region.measuring_points(1).values().into(), |row| starts.row(row).into()))
     }
 
     /// The orbits of `hamiltonian` from the starts of `others`.

@@ -25,13 +25,18 @@ pub struct Cell {
 }
 
 impl Grid {
-    /// What `shnn train` does by default.
+    /// What `shnn train --scheme midpoint` does.
     pub fn best(&self, system: System, h: f64) -> Cell {
         let (h, scheme, seed) = (Some(h), Some(Scheme::Midpoint), Some(self.seed));
         Cell {
             system,
             settings: Settings { h, scheme, seed, time_limit: self.time_limit, ..Settings::default() },
         }
+    }
+
+    /// The same through the exact flow.
+    pub fn exact(&self, system: System, h: f64) -> Cell {
+        Cell { system, settings: Settings { scheme: Some(Scheme::Exact), ..self.best(system, h).settings } }
     }
 
     /// The paper's experiment, with its raw angles.
@@ -56,7 +61,7 @@ impl Grid {
             let reproductions = STEPS
                 .into_iter()
                 .flat_map(move |h| SCHEMES.map(|scheme| self.reproduction(system, h, scheme)));
-            reproductions.chain(STEPS.map(|h| self.best(system, h)))
+            reproductions.chain(STEPS.map(|h| self.best(system, h))).chain(STEPS.map(|h| self.exact(system, h)))
         };
         self.systems.iter().flat_map(of_system).collect()
     }
@@ -82,6 +87,7 @@ impl Cell {
             &Source::System(self.system),
             &Settings { device: Some(device), ..self.settings.clone() },
         )?;
+        job.skip_test();
         let learned = pollster::block_on(async {
             while job.next().await?.is_some() {}
             job.best().await
@@ -93,11 +99,9 @@ impl Cell {
 
 impl fmt::Display for Cell {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let kind = if self.settings.raw_angles {
-            self.settings.scheme.unwrap_or_default().to_string()
-        } else {
-            "our best".into()
-        };
+        let scheme = self.settings.scheme.unwrap_or_default();
+        let is_best = !self.settings.raw_angles && scheme == Scheme::Midpoint;
+        let kind = if is_best { "our best".into() } else { scheme.to_string() };
         write!(out, "{}, h = {}, {kind}", self.system, self.settings.h.unwrap_or_default())
     }
 }
@@ -124,6 +128,10 @@ impl Cells {
 
     pub fn best(&self, system: System, h: f64) -> &Learned {
         self.find(&self.grid.best(system, h))
+    }
+
+    pub fn exact(&self, system: System, h: f64) -> &Learned {
+        self.find(&self.grid.exact(system, h))
     }
 
     pub fn reproduction(&self, system: System, h: f64, scheme: Scheme) -> &Learned {

@@ -77,7 +77,7 @@ fn final_losses(results: &[Row]) -> Plate {
     let caption = "The final held-out loss against h, in place of the paper's loss curves, because the fast solvers take few epochs. \
         Forward Euler stalls at a loss of order h². The symplectic schemes have no such floor.";
     let panels = panels_against_h(results, "final held-out loss", &[2], |row| {
-        let is_raw = !matches!(row.role, Role::SymplecticEulerCorrected | Role::MidpointCorrected);
+        let is_raw = !matches!(row.role, Role::SymplecticEulerCorrected | Role::MidpointCorrected | Role::Exact);
         is_raw.then_some(Spread { x: row.h, y: row.test_loss, band: None })
     });
     Plate::new(2, caption, panels, 3, [420, 420])
@@ -100,7 +100,8 @@ fn loss_curves(cells: &Cells) -> Plate {
 }
 
 fn errors(results: &[Row]) -> Plate {
-    let caption = "The mean error of H against h, with the middle half of the errors as a band. A method of order N runs parallel to hᴺ.";
+    let caption = "The mean error of H against h, with the middle half of the errors as a band. A method of order N runs parallel to hᴺ. \
+        A fit through the exact flow has no order: its error is that of the network alone.";
     let panels = panels_against_h(results, "mean error of H", &[1, 2], |row| {
         Some(Spread { x: row.h, y: row.eps_h, band: Some([row.lower_quartile, row.upper_quartile]) })
     });

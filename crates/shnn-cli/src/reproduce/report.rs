@@ -5,6 +5,7 @@ use super::figures::Plate;
 use super::paper::STEPS;
 use super::results::{BEST, Row};
 use crate::image;
+use shnn::figures::Role;
 use shnn::plot::{Theme, to_svg};
 
 pub fn html(grid: &Grid, results: &[Row], plates: &[Plate]) -> String {
@@ -35,7 +36,7 @@ fn table(rows: &[Row]) -> String {
     )
 }
 
-/// The lines of one method: the paper's, ours, and for our best the gain.
+/// The lines of one method: the paper's, ours, and for our own methods the gain.
 fn method(rows: &[Row]) -> String {
     let line = |name: &str, cell: &dyn Fn(&Row) -> Option<String>| {
         let cells: String =
@@ -44,19 +45,16 @@ fn method(rows: &[Row]) -> String {
     };
     let paper = |row: &Row| row.paper_eps_h.map(|error| format!("{error:.1e}"));
     let ours = |row: &Row| Some(format!("{:.1e}", row.eps_h));
-    let lines = if rows[0].method == BEST {
+    let lines = if rows[0].method == BEST || rows[0].role == Role::Exact {
         let gain = |row: &Row| {
             row.paper_eps_h
                 .map(|error| error / row.eps_h)
                 .map(|gain| format!("{gain:.*}×", usize::from(gain < 10.0)))
         };
         let order = |row: &Row| Some(row.order.to_string());
-        vec![
-            line("paper’s best", &paper),
-            line("our best", &ours),
-            line("gain", &gain),
-            line("order", &order),
-        ]
+        let mut lines = vec![line("paper’s best", &paper), line("ours", &ours), line("gain", &gain)];
+        lines.extend((rows[0].role != Role::Exact).then(|| line("order", &order)));
+        lines
     } else {
         vec![line("paper", &paper), line("reproduced", &ours)]
     };

@@ -19,14 +19,14 @@ pub struct Row {
     pub eps_h: f64,
     pub lower_quartile: f64,
     pub upper_quartile: f64,
-    /// For our best, the paper's best method.
+    /// For our best and the exact flow, the paper's best method.
     pub paper_eps_h: Option<f64>,
     pub test_loss: f64,
     #[serde(skip)]
     pub role: Role,
 }
 
-/// Rows by system, then method, then step. Our best follows the paper's methods.
+/// Rows by system, then method, then step. Our best and the exact flow follow the paper's methods.
 pub fn measure(cells: &Cells) -> Outcome<Vec<Row>> {
     let mut rows = Vec::new();
     for &system in &cells.grid.systems {
@@ -43,6 +43,9 @@ pub fn measure(cells: &Cells) -> Outcome<Vec<Row>> {
         for (step, h) in STEPS.into_iter().enumerate() {
             let best = row(system, cells.best(system, h), Order::Auto, paper::error(system, None, step))?;
             rows.push(Row { method: BEST.into(), role: Role::MidpointCorrected, ..best });
+        }
+        for (step, h) in STEPS.into_iter().enumerate() {
+            rows.push(row(system, cells.exact(system, h), Order::Auto, paper::error(system, None, step))?);
         }
     }
     Ok(rows)

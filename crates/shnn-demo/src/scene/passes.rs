@@ -52,6 +52,10 @@ struct Drawing<'a> {
 impl Passes {
     pub(super) async fn run(self) -> Result<(), Error> {
         self.request.view.check(self.models.facts())?;
+        let needs_pairs = self.request.pairs || self.request.view == View::Unstructured;
+        if let Some(origin) = self.models.origin.as_ref().filter(|_| needs_pairs) {
+            origin.make_pairs(self.models.main().model().h).await?;
+        }
         let (place, order) = (self.place().await?, self.order());
         let must_choose =
             order != Order::Raw && self.models.is_final && !self.models.distinct_orders().is_empty();
@@ -134,9 +138,8 @@ impl Passes {
     fn comparison(&self, order: Order) -> Result<Comparison<'_>, Error> {
         let (models, view) = (&self.models, self.request.view);
         let mut comparison = models.comparison(order, view != View::Poincare, self.gpu.as_ref())?;
-        if let Some(origin) = models.origin.as_ref().filter(|_| view == View::Unstructured) {
+        if let Some(pairs) = models.pairs().filter(|_| view == View::Unstructured) {
             let fit = || {
-                let pairs = &origin.pairs;
                 let network = FieldNetwork::fit(&pairs.starts, &pairs.ends, pairs.h, &models.main().region());
                 Ok(Sampler::new(Series::unstructured(), Arc::new(network), None))
             };
@@ -148,7 +151,7 @@ impl Passes {
 
     async fn draw(&self, place: &Place, order: Order, patience: Duration) -> Result<Drawing<'_>, Error> {
         let (learned, view, comparison) = (self.models.main(), self.request.view, self.comparison(order)?);
-        let pairs = self.models.origin.as_ref().map(|origin| &origin.pairs).filter(|_| self.request.pairs);
+        let pairs = self.models.pairs().filter(|_| self.request.pairs);
         let (slice, duration) = (&*place.slice, start::duration(learned));
         let choices =
             Choices { slice, start: &place.start, duration, rows: ROWS, pairs, patience: Some(patience) };

@@ -6,7 +6,8 @@ use shnn::{Learned, Order, Scheme, System};
 use shnn_demo::{DataSpec, NoteKind, Setup};
 
 /// A pole beside the region, and ripples: no polynomial of low degree fits either.
-const FORMULAS: [(&str, &str); 2] = [("p^2/2 - 1/q + 1/(2*q^2)", "p=-1:1,q=0.5:5"), ("p^2/2 + (q^2-1)^2 + cos(9*q)/3", "-2:2")];
+const FORMULAS: [(&str, &str); 2] =
+    [("p^2/2 - 1/q + 1/(2*q^2)", "p=-1:1,q=0.5:5"), ("p^2/2 + (q^2-1)^2 + cos(9*q)/3", "-2:2")];
 
 #[test]
 fn the_legend_has_the_error_that_the_saved_model_is_assessed_at() {

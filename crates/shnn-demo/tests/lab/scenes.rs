@@ -108,11 +108,17 @@ fn a_refused_file_or_formula_changes_nothing() {
     lab.begin(&Setup { settings, ..Setup::default() }, &[], &[]).unwrap();
     let before = finish(lab.advance(5, f64::INFINITY)).unwrap().epoch;
 
-    assert_eq!(lab.open(&[shown[0].clone(), b"no model".into()]).unwrap_err().setting, Some("model"));
+    assert_eq!(
+        lab.open(&[shown[0].clone(), b"no model".into()]).unwrap_err().setting.as_deref(),
+        Some("model")
+    );
     assert!(lab.open(&[shown[0].clone(), shown[0].clone()]).is_err());
     let data = DataSpec { hamiltonian: Some("p^2 + )".into()), ..DataSpec::default() };
     let error = lab.begin(&Setup { data, ..Setup::default() }, &[], &[]).unwrap_err();
-    assert_eq!((error.setting, error.at, error.message.lines().count()), (Some("hamiltonian"), Some(6), 1));
+    assert_eq!(
+        (error.setting.as_deref(), error.at, error.message.lines().count()),
+        (Some("hamiltonian"), Some(6), 1)
+    );
 
     assert_eq!((lab.save(), finish(lab.advance(1, f64::INFINITY)).unwrap().epoch), (shown, before + 1));
 }

@@ -3,7 +3,7 @@
 use super::{Role, Sampler, Series, Slice, Stop, Trajectory};
 use crate::Solver;
 use shnn_dynamics::coordinate_names;
-use shnn_model::{Losses, Provenance};
+use shnn_model::{Losses, TrainingInfo};
 use shnn_plot::{Axis, Figure, Mark, Point, Scale, Shape, Style, Weight};
 
 /// A history with fewer epochs than this has a dot at each.
@@ -85,10 +85,10 @@ pub fn against_h(title: &str, quantity: &str, slopes: &[usize], curves: &[Curve]
 
 /// The held-out loss of each run against the epoch, over its training loss. A direct solver has no
 /// epochs, and nothing lies between two of its solves, so it has only dots.
-pub fn loss(runs: &[(Series, Provenance)]) -> Figure {
+pub fn loss(runs: &[(Series, TrainingInfo)]) -> Figure {
     let is_direct = runs.iter().all(|(_, run)| run.solver.parse() == Ok(Solver::Direct));
     let (mut marks, mut all) = (Vec::new(), Vec::new());
-    for (series, Provenance { history, .. }) in runs {
+    for (series, TrainingInfo { history, .. }) in runs {
         let curve = |pick: fn(&Losses) -> f64| history.iter().map(|at| [at.epoch as f64, pick(at)]).collect();
         let (train, test): (Vec<Point>, Vec<Point>) =
             (curve(|losses| losses.train), curve(|losses| losses.test));

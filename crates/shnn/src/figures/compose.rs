@@ -3,7 +3,7 @@
 use super::comparison::has_passed;
 use super::trace::{Timeline, Trace, Trajectory};
 use super::{Comparison, ModelFacts, Role, Series, Slice, View, charts, plane, section, unexplained};
-use crate::learned::ROLLOUT_TOLERANCE;
+use crate::rollouts::ROLLOUT_TOLERANCE;
 use crate::{Error, Learned, Order, Pairs, States};
 use shnn_plot::{Figure, Grid};
 use std::{rc::Rc, time::Duration};

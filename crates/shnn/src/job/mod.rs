@@ -165,6 +165,14 @@ impl Job {
         self.run.is_tested.set(false);
     }
 
+    /// Takes the pairs of `other`, if it has made as many as this job would. The two must have one
+    /// source, and settings that differ only in the scheme. Call it before the first event.
+    pub fn share_data(&mut self, other: &Self) {
+        if let Some(data) = other.run.data.get().filter(|_| other.spec.samples == self.spec.samples) {
+            self.run.data.get_or_init(|| data.clone());
+        }
+    }
+
     /// What it is doing.
     pub fn phase(&self) -> Phase {
         self.run.phase.get()

@@ -42,7 +42,7 @@ pub(super) struct Run {
     pub(super) is_tested: Cell<bool>,
     pub(super) stopwatch: Stopwatch,
     pub(super) phase: Cell<Phase>,
-    pub(super) data: OnceCell<Dataset>,
+    pub(super) data: OnceCell<Rc<Dataset>>,
     /// The fit that is under way, and when it began.
     stage: RefCell<Option<(Rc<Stage>, f64)>>,
     /// The time of the fits that have ended.
@@ -116,6 +116,9 @@ impl Run {
     }
 
     async fn make_data(&self) -> Result<&Dataset, Error> {
+        if let Some(shared) = self.data.get() {
+            return Ok(shared);
+        }
         let (source, spec) = (&self.source, self.spec());
         let (h, blocks) = match (source, spec.h) {
             (Source::Recording(recording), None) => {
@@ -132,7 +135,7 @@ impl Run {
         };
         let keeps_test = self.test_data.borrow().is_none();
         let data = Dataset::new(source, &self.spec(), h, blocks, keeps_test).await?;
-        Ok(self.data.get_or_init(|| data))
+        Ok(self.data.get_or_init(|| data.into()))
     }
 
     /// Runs `stage` within the time limit. Also returns whether it was cut short to go on exactly.

@@ -15,13 +15,16 @@ async function print(page) {
       });
     }),
   );
-  const pdf = await page.pdf({ path: test.info().outputPath("printed.pdf"), preferCSSPageSize: true });
+  await page.pdf({ path: test.info().outputPath("printed.pdf"), preferCSSPageSize: true });
   const figures = await page.evaluate(() => window.printed);
   for (const [index, { coloured, legend }] of figures.entries()) {
     expect(coloured, `the ink of figure ${index}`).toBeGreaterThan(100);
     expect(legend, `the legend of figure ${index}`).toBeGreaterThan(1);
   }
-  expect(pdf.toString("latin1").match(/\/Subtype \/Image/g).length).toBeGreaterThanOrEqual(figures.length);
+  // Another canvas over the figure would be printed as a white sheet.
+  await page.emulateMedia({ media: "print" });
+  await expect(page.locator(".main canvas:visible")).toHaveCount(figures.length);
+  await page.emulateMedia({ media: "screen" });
   return figures;
 }
 

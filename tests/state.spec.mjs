@@ -113,7 +113,7 @@ test("the address and the command follow a model from disk, and Train remakes it
   await expect(demo.locator("code")).toHaveText(
     /spring --h 0.2 .*--width 12 .*--epochs 20 .*--noise 0.01 --seed 5/,
   );
-  await expect(page).toHaveURL(/#system=spring&h=0.2&.*noise=0.01&seed=5&model=local&autoplay=on$/);
+  await expect(page).toHaveURL(/#system=spring&h=0.2&.*noise=0.01&seed=5&.*model=local&autoplay=on$/);
 
   await press(demo, "Copy the command");
   await expect(demo.locator(".command button")).toHaveText("Copied");

@@ -25,11 +25,13 @@ export class Figures {
   readonly #progress = make("div", { class: "working" }, this.#progressText, this.#bar);
   #state: State | undefined;
   #fading: number | undefined;
+  #isPrinting = false;
 
   /** `reason` says why there is no figure. */
   constructor(actions: Actions, reason: HTMLElement) {
     const listener: PlateListener = {
       look: () => this.palette.look,
+      isPrinting: () => this.#isPrinting,
       start: () => {
         const [asked, drawn] = [this.#state?.options.start, this.#state && sceneOf(this.#state)?.start];
         return asked?.length === drawn?.length ? asked : undefined;
@@ -65,11 +67,14 @@ export class Figures {
     this.clock.setVisible(state.isVisible);
   }
 
+  setPrinting(isPrinting: boolean): void {
+    this.#isPrinting = isPrinting;
+    this.draw();
+  }
+
   draw(): void {
-    const { look } = this.palette;
-    this.legend.draw(look);
-    this.main.draw();
-    this.beside.draw();
+    this.legend.draw(this.palette.look);
+    for (const plate of [this.main, this.beside]) plate.draw();
   }
 
   #show(figure: Figure): void {

@@ -76,6 +76,10 @@ export class Layout {
     this.#figures.update(state);
   }
 
+  setPrinting(isPrinting: boolean): void {
+    this.#figures.setPrinting(isPrinting);
+  }
+
   draw(): void {
     this.#figures.draw();
   }

@@ -16,6 +16,7 @@ export const CLICK_HINT = "Click to start an orbit.";
 
 export interface PlateListener {
   look(): Look;
+  isPrinting(): boolean;
   /** The start that has been asked for, which the picture may not have caught up with. */
   start(): number[] | undefined;
   /** The reader has chosen where the orbits start, and may still be holding on. */
@@ -90,6 +91,10 @@ export class Plate {
     if (this.#width === 0) return;
     this.#picture.draw(this.#still, this.#width, this.#listener.look());
     this.#picture.animate(this.#moving, this.#width, this.#phase);
+    // Chrome prints the cleared parts of the upper canvas as white, so paper gets the lower one alone.
+    const context = this.#listener.isPrinting() ? this.#still.getContext("2d") : null;
+    context?.resetTransform();
+    context?.drawImage(this.#moving, 0, 0);
   }
 
   animate(phase: number): void {

@@ -5,7 +5,7 @@ import { unpackNow } from "../packing";
 import { EXAMPLE, toSetup } from "./attributes";
 import type { Layout } from "./layout";
 import { faultOf } from "./session";
-import { isFigureCurrent, sceneRequestOf, storedOf, tablesOf } from "./state/describe";
+import { isFigureCurrent, isFigureWhole, isLearning, sceneRequestOf, storedOf, tablesOf } from "./state/describe";
 import type { DemoEvent } from "./state/events";
 import { reduce } from "./state/reducer";
 import type { State } from "./state/state";
@@ -45,12 +45,17 @@ function forPrint(state: State): State {
 export function watchPrinting(current: () => State, layout: Layout, signal: AbortSignal): void {
   function prepare(): void {
     const state = current();
-    const isDrawn = isFigureCurrent(state) && (state.isVisible || state.activity.kind !== "training");
+    const isDrawn = isFigureWhole(state) || (isFigureCurrent(state) && isLearning(state) && state.isVisible);
     // The browser prints as soon as this returns, so no worker could answer in time.
     if (!isDrawn && state.activity.kind !== "failed") layout.update(forPrint(state));
+    layout.setPrinting(true);
+  }
+  function restore(): void {
+    layout.update(current());
+    layout.setPrinting(false);
   }
   addEventListener("beforeprint", prepare, { signal });
-  addEventListener("afterprint", () => layout.update(current()), { signal });
+  addEventListener("afterprint", restore, { signal });
   // Paper has another width, and is white.
   matchMedia("print").addEventListener("change", () => layout.draw(), { signal });
 }

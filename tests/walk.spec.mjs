@@ -124,7 +124,7 @@ function inView(demo) {
     ? "figure"
     : shows(".working")
       ? "progress"
-      : shows("[role=alert]")
+      : shows("[role=alert], .reason")
         ? "message"
         : "nothing";
 }

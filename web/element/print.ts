@@ -5,7 +5,14 @@ import { unpackNow } from "../packing";
 import { EXAMPLE, toSetup } from "./attributes";
 import type { Layout } from "./layout";
 import { faultOf } from "./session";
-import { isFigureCurrent, isFigureWhole, isLearning, sceneRequestOf, storedOf, tablesOf } from "./state/describe";
+import {
+  isFigureCurrent,
+  isFigureWhole,
+  isLearning,
+  sceneRequestOf,
+  storedOf,
+  tablesOf,
+} from "./state/describe";
 import type { DemoEvent } from "./state/events";
 import { reduce } from "./state/reducer";
 import type { State } from "./state/state";
@@ -36,7 +43,9 @@ function forPrint(state: State): State {
       { type: "opened", ticket, about },
       { type: "drawn", request, staged, seconds: 0 },
     ];
-    return events.reduce(reduce, { ...state, activity: { kind: "printed" } });
+    const epoch =
+      "setup" in source && about.training?.solver !== "direct" ? about.training?.epochs : undefined;
+    return events.reduce(reduce, { ...state, activity: { kind: "printed", epoch } });
   } catch (error) {
     return failure(faultOf(error));
   }

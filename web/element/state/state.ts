@@ -69,8 +69,8 @@ export type Activity =
   | { kind: "opening"; stored: Stored }
   | { kind: "opened"; stored: Stored }
   | { kind: "failed"; fault: Fault }
-  /** The figure was worked out in a hurry, for paper alone. */
-  | { kind: "printed" };
+  /** The figure was worked out in a hurry, for paper alone. `epoch` is how far a run came, if it has epochs. */
+  | { kind: "printed"; epoch: number | undefined };
 
 /** Files that are being read and checked. Until they prove good, they change nothing. */
 export interface Offer {

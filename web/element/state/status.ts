@@ -148,6 +148,9 @@ export function progressOf(state: State): Progress | undefined {
   const { activity, offer, figure, shown } = state;
   if (offer) return { text: `Opening ${excerpt(offer.name)}…`, fraction: null };
   if (activity.kind === "failed") return undefined;
+  // Printing cannot wait for a long run to end.
+  if (activity.kind === "printed" && activity.epoch !== undefined)
+    return { text: `Printed at epoch ${activity.epoch}`, fraction: null };
   if (activity.kind === "idle" || activity.kind === "opening")
     return { text: "Opening the model…", fraction: null };
   const step = stepOf(state);

@@ -180,6 +180,10 @@ export function difference(before: Attributes, after: Attributes): Patch {
   return Object.fromEntries(changed.map((name) => [name, after[name] ?? null]));
 }
 
+export function areEqual(first: Attributes, second: Attributes): boolean {
+  return NAMES.every((name) => first[name] === second[name]);
+}
+
 export function applyPatch(element: Element, patch: Patch): void {
   for (const [name, value] of Object.entries(patch)) {
     if (value === null) element.removeAttribute(name);

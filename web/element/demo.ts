@@ -5,7 +5,7 @@ import { readSaved, SAVED } from "../embed/saved";
 import { energiesOf, fieldsOf } from "../engine/values";
 import { superseded } from "../errors";
 import type { Evaluation, Report } from "../generated/cpu/shnn";
-import { applyPatch, type Attributes, collect, difference, NAMES, problemText } from "./attributes";
+import { applyPatch, areEqual, type Attributes, collect, difference, NAMES, problemText } from "./attributes";
 import { type FileSource, nameOf } from "./files";
 import { Intake } from "./intake";
 import { Layout } from "./layout";
@@ -146,8 +146,7 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
     applyPatch(this, difference(written, state.attributes));
     this.#layout.update(state);
     const link = linkOf(state);
-    if (before.activity.kind !== "idle" && Object.keys(difference(linkOf(before), link)).length > 0)
-      this.onLinkChange?.(link);
+    if (before.activity.kind !== "idle" && !areEqual(linkOf(before), link)) this.onLinkChange?.(link);
 
     const events = announcements(before, state, this.#announced);
     if (isSettled(state)) this.#announced = state.ticket;

@@ -1,7 +1,7 @@
 // An anywidget module. Its model hands it the wasm, since a notebook serves no files beside it.
 
 import type { ShnnDemoElement } from "../api/element";
-import { applyPatch, type Attributes, collect, difference } from "../element/attributes";
+import { applyPatch, collect, difference, LOCAL } from "../element/attributes";
 import install from "../generated/install";
 
 interface Traits {
@@ -28,22 +28,12 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   install(new TextDecoder().decode(model.get("wasm")));
   const demo: ShnnDemoElement = document.createElement("shnn-demo");
 
-  let configured: Attributes = {};
-
   function configure(): void {
     const settings = model.get("settings") ?? {};
-    // What the demo has set itself, such as the model that it has opened, is none of the settings' concern.
-    const opened = collect((name) =>
-      name === "model" && !(name in configured) ? demo.getAttribute(name) : undefined,
-    );
-    configured = collect((name) => settings[name]?.toString());
-    applyPatch(
-      demo,
-      difference(
-        collect((name) => demo.getAttribute(name)),
-        { ...opened, ...configured },
-      ),
-    );
+    const current = collect((name) => demo.getAttribute(name));
+    // A model from `source` stays on show until the settings ask for another.
+    const opened = current.model === LOCAL && { model: LOCAL };
+    applyPatch(demo, difference(current, { ...opened, ...collect((name) => settings[name]?.toString()) }));
   }
 
   function open(): void {
@@ -53,7 +43,10 @@ export function render({ model, el }: { model: Model; el: HTMLElement }): () => 
   }
 
   async function publish(report: object | null): Promise<void> {
-    model.set("model_file", new DataView((await demo.exportModel()).buffer));
+    // The settings may have changed since, to ones that have no model.
+    const file = await demo.exportModel().catch(() => undefined);
+    if (!file) return;
+    model.set("model_file", new DataView(file.buffer));
     model.set("report", report);
     model.save_changes();
   }

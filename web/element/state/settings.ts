@@ -2,9 +2,8 @@
 
 import {
   agree,
+  areEqual,
   type Attributes,
-  collect,
-  difference,
   EXAMPLE,
   LOCAL,
   type Name,
@@ -24,7 +23,8 @@ import type { Saved, State } from "./state";
 
 const NO_DATA =
   "This model's file does not hold the data that it was trained on. To train it again, open that table.";
-const NO_FILES = without("model", "compare");
+const FILE_NAMES: Name[] = ["model", "compare"];
+const NO_FILES = without(...FILE_NAMES);
 const NO_START = without("start", "plane");
 
 /** A formula that is being typed is one system throughout, and so is a table whose columns are being chosen. */
@@ -59,37 +59,42 @@ function withSaved(state: State, { files, name, tables, result, settings }: Save
   return { ...state, localTables: tables, savedRun };
 }
 
-/** The host's attributes. `saved` comes with the first of them, in a downloaded page. */
-export function setAttributes(earlier: State, written: Attributes, saved: Saved | undefined): State {
-  const isFirst = earlier.activity.kind === "idle";
-  const changes = difference(earlier.attributes, written);
-  if (!isFirst && Object.keys(changes).length === 0) return earlier;
-
+/** The host's attributes, with the example's columns, and less a start that the reader chose for another system. */
+function completed(state: State, written: Attributes): Attributes {
   const lacksColumns = written.data === EXAMPLE && written.q === undefined;
   const given = lacksColumns ? { ...EXAMPLE_COLUMNS, ...written } : written;
+  const isLeftOver = state.isStartChosen && given.start === state.attributes.start;
+  const isSameSource = agree(parse(given).options, state.options, [...SOURCE_NAMES, ...FILE_NAMES]);
+  return isLeftOver && !isSameSource ? patched(given, NO_START) : given;
+}
 
-  const { options } = parse(given);
-  const state = saved ? withSaved(earlier, saved) : earlier;
-  const hasSameFiles = agree(options, state.options, ["model", "compare"]);
-  const isStartChosen = state.isStartChosen && !("start" in changes);
-  const isOtherSource = !hasSameFiles || !agree(options, state.options, SOURCE_NAMES);
-  const attributes = isStartChosen && isOtherSource ? patched(given, NO_START) : given;
+function asksForSameRun(state: State, options: Options): boolean {
   // The address of an opened model has other settings than its element, and means the same.
-  const hasSameSettings =
-    !isFirst &&
-    [state.options, parse(linkOf(state)).options].some((known) => agree(options, known, TRAINING_NAMES));
-  const kept = withAttributes({ ...state, isStartChosen: isStartChosen && !isOtherSource }, attributes);
+  const known = state.activity.kind === "idle" ? [] : [state.options, parse(linkOf(state)).options];
+  return known.some((settings) => agree(options, settings, TRAINING_NAMES));
+}
+
+/** `saved` comes with the first attributes of a downloaded page. */
+export function setAttributes(earlier: State, written: Attributes, saved: Saved | undefined): State {
+  if (earlier.activity.kind !== "idle" && areEqual(earlier.attributes, written)) return earlier;
+  const attributes = completed(earlier, written);
+  const { options } = parse(attributes);
+  const isStartChosen = earlier.isStartChosen && attributes.start === earlier.attributes.start;
+  const state = { ...(saved ? withSaved(earlier, saved) : earlier), isStartChosen };
+  const [isSameRun, hasSameFiles] = [
+    asksForSameRun(state, options),
+    agree(options, state.options, FILE_NAMES),
+  ];
 
   if (options.model !== undefined && !hasSameFiles) {
     // If the file is refused, the demo goes on with its settings.
-    const fallback = hasSameSettings
-      ? kept
-      : followSettings(moveTo({ ...state, isStartChosen: false }, attributes));
+    const fallback = isSameRun
+      ? withAttributes(state, attributes)
+      : followSettings(moveTo(state, attributes));
     return offerAttribute(fallback, options.model);
   }
-  if (hasSameSettings && hasSameFiles) return kept;
-  const moved = moveTo({ ...state, isStartChosen: kept.isStartChosen }, patched(attributes, NO_FILES));
-  return followSettings(moved);
+  if (isSameRun && hasSameFiles) return withAttributes(state, attributes);
+  return followSettings(moveTo(state, patched(attributes, NO_FILES)));
 }
 
 /** The attributes from which the reader's next model is trained, unless those of an opened one are unknown. */
@@ -123,7 +128,6 @@ export function retrain(state: State, by: "reader" | "script"): State {
   const settings = by === "reader" ? shownSettings(state) : patched(state.attributes, NO_FILES);
   if (!settings) return { ...state, refusal: NO_DATA };
   // With a seed, the address tells a double pendulum that was trained here from the one that ships.
-  const seed = isShipped(parse(settings).options) ? "0" : settings.seed;
-  const attributes = collect((name) => (name === "seed" ? seed : settings[name]));
+  const attributes = isShipped(parse(settings).options) ? { ...settings, seed: "0" } : settings;
   return begin(moveTo(state, attributes), TRAINING);
 }

@@ -62,7 +62,7 @@ test("dragging h retrains, and the address restores every setting without adding
   const demo = await open(page, site);
   const [before, entries] = [await drawn(demo), await page.evaluate(() => history.length)];
   const box = await demo.getByRole("slider", { name: /Time between/ }).boundingBox();
-  await page.mouse.move(box.x + 0.78 * box.width, box.y + box.height / 2);
+  await page.mouse.move(box.x + 0.39 * box.width, box.y + box.height / 2);
   await page.mouse.down();
   await page.mouse.move(box.x - 20, box.y + box.height / 2, { steps: 12 });
   await page.mouse.up();

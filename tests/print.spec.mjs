@@ -31,7 +31,7 @@ async function print(page) {
 test("the lesson prints with the figures that the reader has not reached", async ({ page, site }) => {
   await page.goto(site.origin);
   await hear(page, "shnn-trained");
-  expect(await print(page)).toHaveLength(1 + (await page.locator("section").count()));
+  expect(await print(page)).toHaveLength(await page.locator("shnn-demo").count());
   expect(page.workers()).toHaveLength(1);
   await page.locator("section shnn-demo").first().scrollIntoViewIfNeeded();
   await hear(page, "shnn-trained", 2);

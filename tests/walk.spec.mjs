@@ -76,7 +76,7 @@ function actionsOn(page, demo, files) {
   }
   return [
     ...[slide, slide, slide, tab, tab, button, button, system, system, file, file],
-    choose("Scheme in the loss", ["all", "midpoint", "symplectic-euler", "forward-euler"]),
+    choose("Scheme in the loss", ["all", "midpoint", "symplectic-euler", "forward-euler", "exact"]),
     choose("Position", ["x", "x", "y", ""]),
     choose("Position", ["x"]),
     choose("Solver", ["auto", "direct", "lm", "adamw"]),

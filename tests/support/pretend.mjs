@@ -132,6 +132,7 @@ export class Pretend {
         solver: "adamw",
         device: "cpu",
         fraction: null,
+        revision: 0,
         fitted,
         done,
       };

@@ -17,6 +17,7 @@ export const SCHEMES: Record<NonNullable<Settings["scheme"]> | "all", string> = 
   "forward-euler": "Forward Euler (plain HNN)",
   "symplectic-euler": "Symplectic Euler",
   midpoint: "Midpoint",
+  exact: "Exact flow",
 };
 
 export const SOLVERS: Record<Solver, string> = {

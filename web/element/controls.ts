@@ -54,8 +54,10 @@ export function shownGroups(state: State): Group[] {
   if (controls === "full")
     return ["system", ...data, "scheme", "order", "pairs", "train", ...player, "status"];
   if (view === "convergence") return isSimulated ? ["noise"] : [];
-  const order: Group[] = view === "loss" || scheme === "forward-euler" ? [] : ["order"];
-  return [...data, ...order, ...player, ...(isWatchable ? (["status"] as const) : [])];
+  const order: Group[] = view === "loss" || scheme === "forward-euler" || scheme === "exact" ? [] : ["order"];
+  // Only the status says what the slower ways to train have cost.
+  const status: Group[] = isWatchable || scheme === "exact" ? ["status"] : [];
+  return [...data, ...order, ...player, ...status];
 }
 
 /** It offers only the orders that the models on show have. */
@@ -127,7 +129,7 @@ export function createControls(actions: Actions, messages: Messages, browse: () 
   const source = createSource(actions, messages, browse);
   const [order, player, status] = [createOrder(actions), createPlayer(actions), createStatus()];
   const scheme = select(SCHEMES, (value) => actions.change({ scheme: value }));
-  const h = new Slider("Time between snapshots h", [0.05, 1, 0.01], (value) => actions.change({ h: value }));
+  const h = new Slider("Time between snapshots h", [0.05, 2, 0.01], (value) => actions.change({ h: value }));
   const noise = new Slider("Noise on the snapshots", [0, 0.02, 0.001], (value) =>
     actions.change({ noise: value }),
   );

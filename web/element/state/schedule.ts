@@ -36,18 +36,23 @@ function lacksPicture({ shown, figure }: State): boolean {
   return !shown?.isDrawn || (figure.kind === "drawn" && figure.pending.includes("figure"));
 }
 
+/** A run that goes on with another scheme has final weights twice. */
+function showsFinalWeights({ step, shownStep }: Fit): boolean {
+  return shownStep?.fitted === true && shownStep.revision === step?.revision;
+}
+
 /** Under a moving slider nothing would ever be drawn, unless a quick run may reach its figure. */
-function mayFinish(state: State, { run, step, shownStep, seconds }: Fit): boolean {
+function mayFinish(state: State, fit: Fit): boolean {
+  const { run, shownStep, seconds } = fit;
   if (!run.is_instant || !state.isVisible || state.waiters > 0) return false;
   const drawingSeconds = shownStep ? (state.shown?.drawingSeconds ?? 0) : 0;
-  return (
-    seconds.total + drawingSeconds < PATIENCE_SECONDS && (!step?.fitted || !shownStep || lacksPicture(state))
-  );
+  return seconds.total + drawingSeconds < PATIENCE_SECONDS && (!shownStep || lacksPicture(state));
 }
 
 /** The weights are final. The figure comes first, and then takes turns with the test of the model. */
-function finishing(state: State, { ticket, step, shownStep }: Fit): Task {
-  if (!shownStep?.fitted) return { kind: "adopt", ticket };
+function finishing(state: State, fit: Fit): Task {
+  const { ticket, step } = fit;
+  if (!showsFinalWeights(fit)) return { kind: "adopt", ticket };
   const isUrgent = lacksPicture(state) && (state.shown?.drawingSeconds ?? 0) < PATIENCE_SECONDS;
   const draw = isUrgent || !state.hasJustDrawn ? drawing(state) : undefined;
   return (

@@ -11,7 +11,9 @@ const PHASES: Record<Step["phase"], string> = {
   data: "Making the pairs…",
   spacing: "Choosing the time between snapshots…",
   fit: "Training…",
+  "exact-fit": "Fitting through the exact flow…",
   test: "Testing the model…",
+  done: "Testing the model…",
 };
 
 function size(widths: number[]): string {
@@ -24,7 +26,8 @@ function deviceName(device: string): string {
   return device === "cpu" ? "the CPU" : "WebGPU";
 }
 
-function effort(solver: string, epochs: number): string {
+function effort(solver: string, epochs: number, scheme: string | null): string {
+  if (scheme === "exact" && solver === "direct") return `${counted(epochs, "step")} through the exact flow`;
   return solver === "direct" ? "one solve" : `${counted(epochs, "epoch")} of ${excerpt(solver)}`;
 }
 
@@ -32,7 +35,7 @@ function ofReport(report: Report, seconds: number, where: string): string {
   const step = report.data ? ` at h = ${Number(report.h.toPrecision(3))}` : "";
   return (
     `Trained ${where} in ${duration(seconds)} on ${deviceName(report.device)}: ${size(report.widths)}, ` +
-    `${counted(report.samples, "pair")}${step}, ${effort(report.solver, report.epochs)}, held-out loss ${scientific(report.test_loss)}.`
+    `${counted(report.samples, "pair")}${step}, ${effort(report.solver, report.epochs, report.scheme)}, held-out loss ${scientific(report.test_loss)}.`
   );
 }
 
@@ -52,7 +55,7 @@ function ofFile(
     size(widths),
   ];
   const history = training
-    ? `${effort(training.solver, training.epochs)} on ${excerpt(training.device)}, held-out loss ${scientific(training.test_loss)}`
+    ? `${effort(training.solver, training.epochs, scheme)} on ${excerpt(training.device)}, held-out loss ${scientific(training.test_loss)}`
     : "it does not record its training";
   return `${opening}: ${facts.filter(Boolean).join(", ")}; ${history}.${has_truth ? "" : " The true H is unknown."}`;
 }
@@ -72,13 +75,9 @@ function stepOf({ fit, ticket }: State): Step | undefined {
 
 function ofTraining(state: State, isPaused: boolean): { brief: string; loss: string } {
   const step = stepOf(state);
+  const isIterating = step?.phase === "exact-fit" || (step?.phase === "fit" && step.solver !== "direct");
   if (missingData(state) !== undefined) return { brief: "Reading the table…", loss: "" };
-  if (
-    step?.phase !== "fit" ||
-    step.test_loss === null ||
-    step.solver === "direct" ||
-    state.fit?.run.is_instant
-  )
+  if (step?.test_loss == null || step.fitted || !isIterating || state.fit?.run.is_instant)
     return { brief: PHASES[step?.phase ?? "data"], loss: "" };
   return {
     brief: `${isPaused ? "Paused at" : `Training on ${deviceName(step.device)}:`} epoch ${step.epoch}`,
@@ -122,7 +121,7 @@ function factsOf(state: State): string {
 export function statusOf(state: State): Status {
   const report = resultOf(state)?.report;
   return {
-    verdict: report && "verdict" in report ? sentence(report.verdict as string) : "",
+    verdict: report ? sentence(report.verdict) : "",
     warnings: report?.warnings.map(sentence) ?? [],
     facts: factsOf(state),
   };

@@ -22,9 +22,9 @@ export function aboutOf({ shown, ticket }: State): About | undefined {
 
 /** Whether the model on show is that of the settings, and is still being improved. */
 export function isLearning(state: State): boolean {
-  return (
-    state.activity.kind === "training" && aboutOf(state) !== undefined && state.fit?.step?.fitted === false
-  );
+  const { activity, fit } = state;
+  const isUnderWay = activity.kind === "training" && fit?.run.is_instant === false && !fit.step?.fitted;
+  return isUnderWay && aboutOf(state) !== undefined;
 }
 
 /** How the model on show was trained, if that was in a demo. */

@@ -137,7 +137,8 @@ impl Training {
     }
 
     pub(crate) fn use_gpu(&mut self, gpu: &Gpu) {
-        self.fits[0].job.use_gpu(self.gpu.insert(gpu.clone()));
+        self.fits[0].job.use_gpu(gpu);
+        self.gpu = Some(gpu).cloned();
     }
 
     pub(crate) async fn checkpoints(&self) -> Vec<Vec<u8>> {

@@ -61,7 +61,9 @@ impl Grid {
             let reproductions = STEPS
                 .into_iter()
                 .flat_map(move |h| SCHEMES.map(|scheme| self.reproduction(system, h, scheme)));
-            reproductions.chain(STEPS.map(|h| self.best(system, h))).chain(STEPS.map(|h| self.exact(system, h)))
+            reproductions
+                .chain(STEPS.map(|h| self.best(system, h)))
+                .chain(STEPS.map(|h| self.exact(system, h)))
         };
         self.systems.iter().flat_map(of_system).collect()
     }

@@ -77,7 +77,8 @@ fn final_losses(results: &[Row]) -> Plate {
     let caption = "The final held-out loss against h, in place of the paper's loss curves, because the fast solvers take few epochs. \
         Forward Euler stalls at a loss of order h². The symplectic schemes have no such floor.";
     let panels = panels_against_h(results, "final held-out loss", &[2], |row| {
-        let is_raw = !matches!(row.role, Role::SymplecticEulerCorrected | Role::MidpointCorrected | Role::Exact);
+        let is_raw =
+            !matches!(row.role, Role::SymplecticEulerCorrected | Role::MidpointCorrected | Role::Exact);
         is_raw.then_some(Spread { x: row.h, y: row.test_loss, band: None })
     });
     Plate::new(2, caption, panels, 3, [420, 420])

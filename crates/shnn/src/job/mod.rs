@@ -251,9 +251,4 @@ impl Job {
     pub async fn result(&self) -> Result<Trained, Error> {
         self.run.result().await
     }
-
-    /// The report on [`Self::best`].
-    pub async fn report(&self, _best: &Learned, _eps_h: Option<f64>) -> Result<Report, Error> {
-        Ok(self.result().await?.report)
-    }
 }

@@ -122,7 +122,7 @@ function checkTruth(state) {
     if (!isWhole) assert.ok(progressOf(state), "an unfinished figure says so");
   }
   const { verdict, facts } = statusOf(state);
-  if (verdict) assert.equal(verdict, `Verdict on ${name}.`);
+  if (verdict) assert.equal(/[Vv]erdict on (.*)\.$/.exec(verdict)[1], name);
   if (facts.startsWith("Opened")) assert.ok(facts.startsWith(`Opened ${name}:`));
   const [command, h] = [trainCommand(state), openedFile(state)?.about.h ?? options.h];
   if (command) assert.equal(/--h (\S+)/.exec(command)?.[1], h?.toString());

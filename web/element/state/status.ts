@@ -118,10 +118,20 @@ function factsOf(state: State): string {
   }
 }
 
+/** It is on one model at its automatic order, and says which where the figure shows others. */
+function verdictOf(state: State, { verdict, scheme, order }: Report): string {
+  const drawnOrder = state.options.order === undefined ? undefined : sceneOf(state)?.order;
+  const subject = [
+    state.options.scheme === "all" && scheme,
+    drawnOrder !== undefined && drawnOrder !== order && `at the automatic order, ${order}`,
+  ].filter(Boolean);
+  return sentence(subject.length > 0 ? `${subject.join(" ")}: ${verdict}` : verdict);
+}
+
 export function statusOf(state: State): Status {
   const report = resultOf(state)?.report;
   return {
-    verdict: report ? sentence(report.verdict) : "",
+    verdict: report ? verdictOf(state, report) : "",
     warnings: report?.warnings.map(sentence) ?? [],
     facts: factsOf(state),
   };

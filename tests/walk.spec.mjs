@@ -154,7 +154,8 @@ async function expectOneModel(page, demo) {
   if (training) {
     const source = formula ? `--hamiltonian "${formula}"` : (system ?? ".csv");
     expect(command, "the command's source").toContain(source);
-    expect([Number(flag("h") ?? h), flag("scheme") ?? scheme]).toEqual([h, scheme]);
+    const named = status.includes("of the midpoint fit that comes first") ? "midpoint" : flag("scheme");
+    expect([Number(flag("h") ?? h), named ?? scheme]).toEqual([h, scheme]);
     expect([Number(flag("seed") ?? 0), Number(flag("noise") ?? 0)]).toEqual([
       training.settings.seed,
       training.settings.noise ?? 0,

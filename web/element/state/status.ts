@@ -79,8 +79,10 @@ function ofTraining(state: State, isPaused: boolean): { brief: string; loss: str
   if (missingData(state) !== undefined) return { brief: "Reading the table…", loss: "" };
   if (step?.test_loss == null || step.fitted || !isIterating || state.fit?.run.is_instant)
     return { brief: PHASES[step?.phase ?? "data"], loss: "" };
+  const stage =
+    state.fit?.run.scheme === "exact" && step.phase === "fit" ? " of the midpoint fit that comes first" : "";
   return {
-    brief: `${isPaused ? "Paused at" : `Training on ${deviceName(step.device)}:`} epoch ${step.epoch}`,
+    brief: `${isPaused ? "Paused at" : `Training on ${deviceName(step.device)}:`} epoch ${step.epoch}${stage}`,
     loss: `, held-out loss ${scientific(step.test_loss)}.`,
   };
 }

@@ -2,6 +2,7 @@
 import AxeBuilder from "@axe-core/playwright";
 import { drawn, expect, expectRedrawn, hear, inkOf, mainCanvas, test } from "./support/fixtures.mjs";
 import { exported, metadataOf } from "./support/models.mjs";
+import { settled } from "./support/reader.mjs";
 
 const violations = async (page) =>
   (await new AxeBuilder({ page }).analyze()).violations.map(({ id, nodes }) => [
@@ -30,7 +31,7 @@ for (const colorScheme of ["light", "dark"]) {
 
 test("the figures follow a change of colour scheme", async ({ page, site }) => {
   await page.goto(`${site.origin}/shnn-standalone.html`);
-  await hear(page, "shnn-trained");
+  await settled(page.locator("shnn-demo"));
   const light = await drawn(page.locator("shnn-demo"));
   await page.emulateMedia({ colorScheme: "dark" });
   await expectRedrawn(page.locator("shnn-demo"), light);
@@ -88,7 +89,7 @@ test.describe(() => {
 });
 
 test("it works by keyboard alone", async ({ page, site }) => {
-  await page.goto(site.origin);
+  await page.goto(`${site.origin}/#h=0.3`);
   const demo = page.locator("#hero");
   await drawn(demo);
   async function tabTo(target) {
@@ -107,7 +108,7 @@ test("it works by keyboard alone", async ({ page, site }) => {
   expect(await page.evaluate(() => scrollY)).toBe(0);
   await tabTo(demo.getByRole("slider", { name: /Time between/ }));
   await page.keyboard.press("ArrowLeft");
-  expect(metadataOf(await exported(demo)).h).toBe(0.79);
+  expect(metadataOf(await exported(demo)).h).toBe(0.29);
   await tabTo(demo.getByRole("button", { name: "Embed" }));
   await page.keyboard.press("Enter");
   await expect(demo.getByRole("dialog")).toBeVisible();
@@ -117,8 +118,8 @@ test("it works by keyboard alone", async ({ page, site }) => {
 
 test("with reduced motion, nothing moves until it is asked to", async ({ page, site }) => {
   await page.emulateMedia({ reducedMotion: "reduce" });
-  await page.goto(site.origin);
-  await hear(page, "shnn-trained");
+  await page.goto(`${site.origin}/#h=0.3`);
+  await settled(page.locator("#hero"));
   const bobs = page.locator("#hero .beside canvas").last();
   const still = await inkOf(bobs);
   await page.waitForTimeout(500);

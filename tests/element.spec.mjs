@@ -31,7 +31,7 @@ test("the status leads with the verdict, and shows its warnings whatever the con
   page,
   show,
 }) => {
-  const demo = await show('scheme="forward-euler" h="0.8"');
+  const demo = await show('scheme="forward-euler" h="0.4"');
   const { verdict, warnings } = await hear(page, "shnn-trained");
   expect((await demo.locator(".status").textContent()).toLowerCase().indexOf(verdict.toLowerCase())).toBe(0);
   expect(warnings.length).toBeGreaterThan(0);
@@ -56,13 +56,13 @@ test("of many quick changes, the last wins and the stale ones are dropped", asyn
   await hear(page, "shnn-trained");
   await demo.evaluate(async (element) => {
     for (let step = 1; step <= 20; step++) {
-      element.setAttribute("h", `${step / 25}`);
+      element.setAttribute("h", `${step / 50}`);
       await new Promise((resolve) => setTimeout(resolve));
     }
   });
   await hear(page, "shnn-trained", 2);
   expect(metadataOf(await exported(demo))).toMatchObject({
-    h: 0.8,
+    h: 0.4,
     scheme: "midpoint",
     training: { settings: { samples: 2000 } },
   });

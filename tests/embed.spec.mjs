@@ -14,7 +14,7 @@ async function openDownload(page, dialog, path) {
 
 test("the link and both snippets bring back the settings and the view", async ({ page, site, show }) => {
   const demo = await show(
-    'system="spring" h="0.7" order="4" view="level-sets" controls="minimal" start="0.5,-1"',
+    'system="spring" scheme="midpoint" h="0.7" order="4" view="level-sets" controls="minimal" start="0.5,-1"',
   );
   const model = await exported(demo);
   const dialog = await openEmbedDialog(demo);
@@ -61,7 +61,7 @@ for (const [width, controls] of [
     site,
     show,
   }) => {
-    const demo = await show(`h="0.8" scheme="all" controls="${controls}"`);
+    const demo = await show(`h="0.4" scheme="all" controls="${controls}"`);
     const iframe = await (await openEmbedDialog(demo)).box("Iframe").inputValue();
     await page.setViewportSize({ width, height: 900 });
     await page.goto(site.add("/course.html", `<body style="margin: 0">${iframe}`));
@@ -96,7 +96,7 @@ test("the downloaded file holds all three models, works offline, and can copy it
   page,
   site,
 }, info) => {
-  await page.goto(site.origin);
+  await page.goto(`${site.origin}/#h=0.4`);
   const demo = page.locator("shnn-demo").first();
   await hear(page, "shnn-trained");
   const [model, errors] = [await exported(demo), await scores(demo)];

@@ -13,6 +13,7 @@ import {
   test,
 } from "./support/fixtures.mjs";
 import { exported, load, metadataOf, pick, withMetadata } from "./support/models.mjs";
+import { settled } from "./support/reader.mjs";
 
 const good = reference("net-midpoint.safetensors");
 
@@ -25,9 +26,9 @@ const BAD_FILES = {
   "not finite": [Buffer.concat([good.subarray(0, -8), Buffer.alloc(8, 0xff)]), /not finite/],
 };
 
-test("a bad file gets its message, and the model stays", async ({ page, show }, info) => {
+test("a bad file gets its message, and the model stays", async ({ show }, info) => {
   const demo = await show();
-  await hear(page, "shnn-trained");
+  await settled(demo);
   const [model, picture] = [await exported(demo), await drawn(demo)];
   for (const [name, [file, message]] of Object.entries(BAD_FILES)) {
     await expect(load(demo, file), name).rejects.toThrow(message);

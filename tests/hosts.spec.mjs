@@ -17,6 +17,7 @@ import {
   set,
   test,
 } from "./support/fixtures.mjs";
+import { settled } from "./support/reader.mjs";
 import { serve } from "./support/server.mjs";
 
 const DEMO = "<shnn-demo></shnn-demo>";
@@ -157,7 +158,7 @@ test("plain HTTP on a classroom network", async ({ page, site }) => {
   ]);
   await expectToTrain(firstDemo(page));
   await firstDemo(page).getByRole("button", { name: "Embed" }).click();
-  await page.getByRole("button", { name: "Copy" }).first().click();
+  await page.getByRole("dialog").getByRole("button", { name: "Copy" }).first().click();
   await page.getByRole("textbox", { name: "Title" }).fill("");
   await page.keyboard.press("ControlOrMeta+v");
   await expect(page.getByRole("textbox", { name: "Title" })).toHaveValue(
@@ -171,7 +172,7 @@ test("six demos on one page", async ({ page, site }) => {
     const compile = WebAssembly.compile;
     WebAssembly.compile = (bytes) => window.heard.push({ type: "compile" }) && compile(bytes);
   });
-  const steps = ["0.1", "0.2", "0.4", "0.5", "0.6", "0.7"];
+  const steps = ["0.1", "0.15", "0.2", "0.25", "0.4", "0.5"];
   const six = steps
     .map((h) => `<shnn-demo h="${h}" view="phase-portrait" controls="none" autoplay></shnn-demo>`)
     .join("");
@@ -183,6 +184,7 @@ test("six demos on one page", async ({ page, site }) => {
   await page.locator("body > div").scrollIntoViewIfNeeded();
   await hear(page, "shnn-trained", 6);
   const demos = await page.locator("shnn-demo").all();
+  await Promise.all(demos.map(settled));
   const pictures = await Promise.all(demos.map((demo) => drawn(demo)));
   expect(new Set(pictures).size).toBe(6);
   await expectToTrain(demos[0]);
@@ -203,13 +205,14 @@ test("six demos on one page", async ({ page, site }) => {
 test("a demo in view is idle once drawn, and comes back after removal", async ({ page, show }) => {
   await countWork(page);
   const demo = await show();
-  await hear(page, "shnn-trained");
+  await settled(demo);
   const picture = await drawn(demo);
   await expectIdle(page);
   const element = await demo.elementHandle();
   await element.evaluate((removed) => removed.remove());
   await expect.poll(() => page.workers()).toHaveLength(0);
   await element.evaluate((removed) => document.body.append(removed));
+  await settled(demo);
   expect(await drawn(demo)).toBe(picture);
 });
 
@@ -307,7 +310,7 @@ test.describe("the examples", () => {
     await canvas.press("Shift+ArrowRight");
     await expect(demo).not.toHaveAttribute("start", start);
     await canvas.press("ArrowLeft");
-    await expect(page).toHaveURL(/#\/0?$/);
+    await expect(page).toHaveURL(/slides.html$/);
     await page.keyboard.press("ArrowRight");
 
     await expect(demo.getByRole("button", { name: "Pause the motion" })).toBeVisible();

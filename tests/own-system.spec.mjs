@@ -27,7 +27,7 @@ test("a formula retrains as it is typed, is pointed at when wrong, and goes into
   page,
   site,
 }) => {
-  await page.goto(site.origin);
+  await page.goto(`${site.origin}/#h=0.2&scheme=midpoint`);
   const demo = page.locator("#hero");
   await hear(page, "shnn-trained");
   await demo.getByLabel("System").selectOption("formula");
@@ -84,7 +84,7 @@ test("the example recording is labelled, trains as on the command line, and show
   page,
   site,
 }, info) => {
-  await page.goto(site.origin);
+  await page.goto(`${site.origin}/#h=0.2&scheme=midpoint`);
   const demo = page.locator("#hero");
   await hear(page, "shnn-trained");
   await demo.getByLabel("System").selectOption({ label: "A recording (simulated)" });

@@ -155,13 +155,13 @@ test("memory is flat over 200 retrains", async ({ page, show }) => {
     WebAssembly.instantiate = async (...args) => (window.instance = await instantiate(...args));
     delete window.Worker;
   });
-  const demo = await show('samples="100" width="20"');
+  const demo = await show('scheme="midpoint" samples="100" width="20"');
   await drawn(demo);
   const devtools = await page.context().newCDPSession(page);
   async function useAfter(count) {
     const wasm = await demo.evaluate(async (element, times) => {
       for (let index = 0; index < times; index++) {
-        element.setAttribute("h", `${0.1 + (index % 5) / 10}`);
+        element.setAttribute("h", `${0.1 + (index % 5) / 20}`);
         await new Promise((resolve) => element.addEventListener("shnn-trained", resolve, { once: true }));
       }
       window.heard = [];

@@ -29,7 +29,7 @@ async function print(page) {
 }
 
 test("the lesson prints with the figures that the reader has not reached", async ({ page, site }) => {
-  await page.goto(site.origin);
+  await page.goto(`${site.origin}/#h=0.4`);
   await hear(page, "shnn-trained");
   expect(await print(page)).toHaveLength(await page.locator("shnn-demo").count());
   expect(page.workers()).toHaveLength(1);

@@ -51,9 +51,9 @@ export class Plate {
       "pointerleave",
       (event) => (this.#tip.hidden ||= event.pointerType !== "touch"),
     );
-    this.#still.addEventListener("mousedown", (event) => {
+    this.#still.addEventListener("mouseup", () => {
       // A click must not take the keys of a host, such as the arrows that turn its slides.
-      if (!document.documentElement.hasAttribute("data-shnn-page")) event.preventDefault();
+      if (!document.documentElement.hasAttribute("data-shnn-page")) this.#still.blur();
     });
     this.#still.addEventListener("keydown", (event) => this.#nudge(event));
   }

@@ -36,6 +36,7 @@ fn bad_input_gets_one_message_that_names_the_cause() {
         ("rollout m.safetensors --from 9,0 --duration 1", "outside the region"),
         ("rollout m.safetensors --from 0,1 --duration -1", "duration is -1"),
         ("rollout m.safetensors --from 0,1 --duration 1e30", "number of rows"),
+        ("rollout m.safetensors --from 0,1 --duration 1e12 --dt 1e11", "of this model's periods"),
         ("plot m.safetensors -o figure.pdf", ".svg, .png"),
         ("plot m.safetensors --axes q,q -o figure.svg", "two of p, q"),
         ("reproduce -o out --shard 0/2", "from 1 to N"),

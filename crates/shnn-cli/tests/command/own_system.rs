@@ -114,3 +114,50 @@ fn a_measured_pendulum_gives_its_periods() {
         }
     }
 }
+
+#[test]
+fn a_formula_is_resumed_in_its_own_region_however_it_is_spelled() {
+    let shell = Shell::new();
+    shell.ok("train --hamiltonian p^2/2+q^4/4 --region p=-1:1,q=-0.5:3 --h 0.05 -o m.safetensors");
+    shell.ok("train --hamiltonian 0.25*q**4+(p*p)/2 --resume m.safetensors -o again.safetensors");
+    let region = |name| shnn::Model::from_bytes(&shell.read(name)).unwrap().details.region;
+    assert_eq!(region("again.safetensors"), region("m.safetensors"));
+    assert!(
+        shell.run("train --hamiltonian p^2/2+q^4/5 --resume m.safetensors", 2).1.contains("another system")
+    );
+}
+
+#[test]
+fn held_out_tables_are_read_as_the_training_table_was() {
+    let shell = Shell::new();
+    let swings = |stiffness: f64, amplitudes: &[f64]| {
+        let row = |amplitude: f64, t: f64| {
+            let (sin, cos) = (stiffness.sqrt() * t).sin_cos();
+            format!("{t},{},{}\n", amplitude * cos, -amplitude * stiffness.sqrt() * sin)
+        };
+        let rows = amplitudes
+            .iter()
+            .flat_map(|&amplitude| (0..300).map(move |tick| row(amplitude, 0.05 * f64::from(tick))));
+        format!("clock,x,v\n{}", rows.collect::<String>())
+    };
+    shell.write("a.csv", swings(4.0, &[0.6, 0.8, 1.0, 1.2, 1.4]));
+    shell.write("same.csv", swings(4.0, &[0.9]));
+    shell.write("stiffer.csv", swings(4.2, &[0.9]));
+    let error = |line: &str| shell.json(line)["prediction_error"].as_f64().unwrap();
+    assert!(error("train a.csv --t clock --q x --p v --test stiffer.csv -o m.safetensors") > 0.2);
+    assert!(
+        error("eval m.safetensors --data same.csv") < 1e-3
+            && error("eval m.safetensors --data stiffer.csv") > 0.2
+    );
+}
+
+#[test]
+fn an_orbit_of_data_far_from_the_origin_ends() {
+    let shell = Shell::new();
+    let rows = table(&shell.ok("data spring --h 0.3")).1;
+    let line = |row: &Vec<f64>| format!("0.3,{},{},{},{}\n", row[1], 1e12 + row[2], row[3], 1e12 + row[4]);
+    shell.write("far.csv", format!("h,p,q,p_next,q_next\n{}", rows.iter().map(line).collect::<String>()));
+    shell.ok("train far.csv -o m.safetensors");
+    let end = table(&shell.ok("rollout m.safetensors --from 0,1000000000001 --duration 3")).1.pop().unwrap();
+    assert!((end[2] - 1e12 - 3f64.cos()).abs() < 0.05, "{end:?}");
+}

@@ -3,9 +3,13 @@
 mod common;
 mod correction;
 mod devices;
+mod exact;
 mod figures;
 mod model_file;
+mod motions;
 mod recordings;
 mod reference;
 mod rollouts;
+mod sweep;
 mod training;
+mod verdicts;

@@ -2,7 +2,7 @@ use crate::common::assert_close;
 use shnn::analysis::EnergyError;
 use shnn::data::{DataError, Observations, Reader, Recording, Roles};
 use shnn::dynamics::Integrator;
-use shnn::{Formula, Hamiltonian, Order, Settings, Source, States, System, Trained};
+use shnn::{Hamiltonian, Order, Settings, Source, States, System, Trained};
 
 /// `[trial, t, p, q]`.
 type Row = [f64; 4];
@@ -95,24 +95,4 @@ fn clean_swings_give_their_hamiltonian_on_a_ring_in_any_units() {
     };
     let found = end(&scaled, [0.0, 6.2e3], 5e-3);
     assert_close(&[1e6 * found[0], 1e-3 * (found[1] - 5e3)], &end(&trained, [0.0, 1.2], 5.0), 1e-4);
-}
-
-#[test]
-fn friction_and_velocities_that_are_no_momenta_are_reported() {
-    let damped =
-        |t: f64, size: f64| [-size * (-0.02 * t).exp() * t.sin(), size * (-0.02 * t).exp() * t.cos()];
-    let rows: Vec<_> =
-        ticks(0.1, 700).into_iter().map(|t| [0.0, t, damped(t, 2.0)[0], damped(t, 2.0)[1]]).collect();
-    let warnings = learn(&plain(&rows)).report.warnings;
-    let percent: f64 =
-        warnings[0].split("loses energy, ").nth(1).unwrap().split('%').next().unwrap().parse().unwrap();
-    assert!(warnings.len() == 1 && (percent / 4.0 - 1.0).abs() < 0.1, "{warnings:?}");
-
-    let rows = swings(&"p^2/(2*(1 + q^2)) + q^2/2".parse::<Formula>().unwrap(), 0.1, 130);
-    assert!(learn(&plain(&rows)).report.warnings.is_empty());
-    let velocities =
-        text("trial,t,p,q", &rows, |_, [trial, t, p, q]| format!("{trial},{t},{},{q}", p / (1.0 + q * q)));
-    assert!(
-        learn(&velocities).report.warnings.iter().any(|warning| warning.contains("not canonical momenta"))
-    );
 }

@@ -2,8 +2,8 @@ use crate::common::{assert_close, trained};
 use pollster::block_on;
 use shnn::dynamics::Analytic;
 use shnn::{
-    Ending, Error, Hamiltonian, Job, Order, Pairs, Recipe, Region, Scheme, Settings, Solver, Source, States,
-    System,
+    Ending, Error, Event, Hamiltonian, Job, Order, Pairs, Phase, Recipe, Region, Scheme, Settings, Solver,
+    Source, States, System,
 };
 use std::sync::Arc;
 
@@ -188,4 +188,29 @@ fn formulas_are_learned_as_well_as_built_in_systems() {
         let report = shnn::train(&source, &Settings { h, angles, ..Settings::default() }).unwrap().report;
         assert!(report.eps_h.unwrap() < 1e-5 && report.warnings.is_empty(), "{text}: {report:?}");
     }
+}
+
+#[test]
+fn a_job_is_cheap_to_make_and_passes_through_its_phases_in_slices() {
+    let swings = crate::motions::Motion::free("p^2/2 - cos(q)").swings(&[0.8, 1.2, 1.6], 0.05, 400);
+    let mut job = Job::new(&crate::motions::recording(&swings, true), &Settings::default()).unwrap();
+    assert!(job.h().is_none() && block_on(job.best()).is_err());
+    let mut phases = vec![job.phase()];
+    while block_on(job.work_for(0.0)).unwrap() != Event::Done {
+        phases.push(job.phase());
+    }
+    assert!(phases.iter().filter(|phase| **phase == Phase::Spacing).count() > 3);
+    phases.dedup();
+    assert_eq!(phases, [Phase::Spacing, Phase::Data, Phase::Fit, Phase::Test]);
+}
+
+#[test]
+fn a_time_limit_cuts_into_a_wide_solve_and_keeps_what_there_is() {
+    let settings =
+        Settings { width: Some(2048), time_limit: Some(0.001), samples: Some(3000), ..Settings::default() };
+    let report = shnn::train(&PENDULUM, &settings).unwrap().report;
+    assert!(
+        report.ending == Ending::TimeLimit && report.epochs == 1 && report.eps_h.unwrap() < 1e-6,
+        "{report:?}"
+    );
 }

@@ -61,7 +61,7 @@ def shnn(line: str) -> Run:
         messages.seek(0)
         if status != 0:
             sys.exit(f"shnn {line} failed: {messages.read().decode()}")
-        return Run(output.read(1 << 16).decode(), seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+        return Run(output.read(1 << 20).decode(), seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 
 
 def fastest(line: str) -> float:
@@ -125,6 +125,21 @@ def compare_rollouts() -> None:
     row("`correct`, then 50 rollouts to t = 100", ours, f"within {error:.0e}; SciPy on PyTorch {theirs:.1f} s ({theirs / ours:.0f}×)")
 
 
+def compare_sympnet() -> None:
+    """Both learn from the same table, and neither is told that q is an angle."""
+    import numpy as np
+    import sympnet
+
+    shnn(f"data pendulum --h {sympnet.H} -o long.csv")
+    seconds = fastest("train long.csv --scheme exact -o exact")
+    np.savetxt("starts.csv", sympnet.STARTS, delimiter=",", header="p,q")
+    orbits = shnn(f"rollout exact --starts starts.csv --duration {sympnet.H} --dt 1").output
+    ours = sympnet.step_error(np.loadtxt(orbits.splitlines()[2::2], delimiter=",")[:, 1:3])
+    theirs = sympnet.step_error(sympnet.trained_ends("long.csv"))
+    remark = f"one step within {ours:.1e}; a SympNet after {sympnet.SECONDS} s, {theirs:.1e} ({theirs / ours:.0f}×)"
+    row(f"`train --scheme exact` on pendulum pairs at h = {sympnet.H}", seconds, remark)
+
+
 def time_commands(pytorch_epoch: float | None) -> None:
     print("\n| whole process | time | |\n| --- | --- | --- |")
     seconds = fastest("train pendulum -o model")
@@ -141,6 +156,7 @@ def time_commands(pytorch_epoch: float | None) -> None:
         file.write("t,q\n")
         file.writelines(swing)
     for line in [
+        "train pendulum --h 1.6 --scheme exact -o exact",
         "eval model",
         "correct model -o baked",
         "plot model -o portrait.png",
@@ -163,6 +179,7 @@ def time_commands(pytorch_epoch: float | None) -> None:
     # Last, since a child's peak memory counts that of this process, which PyTorch swells.
     if pytorch_epoch:
         compare_rollouts()
+        compare_sympnet()
 
 
 def time_page() -> None:

@@ -59,7 +59,7 @@ impl Correction {
         let copies = self.scheme.map_or(1, |scheme| series::rows_per_state(scheme, order));
         // Two products for each weight, and for each unit a tanh or a product of series.
         let units: usize = architecture.widths.iter().sum();
-        (copies * (4 * architecture.parameter_count() + 40 * units)) as f64
+        (copies * (4 * architecture.parameter_count() + (20 + 4 * order) * units)) as f64
     }
 }
 

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use shnn_data::{Pairs, TimedPairs};
 use shnn_dynamics::pace::finish;
-use shnn_dynamics::{Scheme, Stream, System};
+use shnn_dynamics::{Scheme, Stream, System, gradient_to_field};
 use shnn_loss::{Accuracy, Batch, Linearised, Penalty, Regression, Scaling};
 use shnn_model::{Architecture, Cpu, Kernels, Network, Placement, Plain, Precision, Weights};
 
@@ -148,7 +148,16 @@ fn through_flow(pairs: &TimedPairs, weights: &Weights, nodes: usize) -> Linearis
 #[test]
 fn the_jacobian_through_the_exact_flow_is_that_of_finite_differences() {
     let (weights, _) = case(vec![4, 3], vec![0], 1);
-    let pairs = TimedPairs { h: vec![0.3, 0.9, 0.6, 1.2, 0.45], ..simulated(5, 0.3).into() };
+    let mut pairs = TimedPairs { h: vec![0.3, 0.9, 0.6, 1.2, 0.45], ..simulated(5, 0.3).into() };
+    // The nodes take both halves for one smooth orbit, so the ends are first moved onto the network's own flow.
+    for _ in 0..30 {
+        let mut gaps = through_flow(&pairs, &weights, 1).residuals;
+        for ((end, gap), h) in pairs.ends.rows_mut().zip(gaps.rows_mut()).zip(&pairs.h) {
+            gradient_to_field(gap);
+            end.iter_mut().zip(gap).for_each(|(end, gap)| *end += h * *gap);
+        }
+    }
+    pairs.ends.values_mut().iter_mut().for_each(|value| *value += 1e-6);
     let columns = jacobian(&weights, |weights| through_flow(&pairs, weights, 1).residuals.values().into());
     for nodes in [7, 8] {
         let Linearised { regression, residuals, lost } = through_flow(&pairs, &weights, nodes);
@@ -160,7 +169,7 @@ fn the_jacobian_through_the_exact_flow_is_that_of_finite_differences() {
         assert_close(
             &gradient(&weights, &regression, 2),
             &columns.iter().map(slope).collect::<Vec<_>>(),
-            1e-6,
+            1e-11,
         );
     }
 }

@@ -63,7 +63,7 @@ impl fmt::Display for Cause {
                 *h as f32
             ),
             Self::CoarseRows => out.write_str(
-                "the rows are too far apart to give velocities, so the model's momenta are wrong. Record at least ten \
+                "the rows are too far apart to give velocities, so the model's momenta are wrong. Record at least fifteen \
                  rows to a period, or give the momenta",
             ),
             Self::Noise { is_short_step: true } => {

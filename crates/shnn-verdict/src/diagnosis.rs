@@ -1,6 +1,6 @@
 //! From the evidence to the causes of a poor prediction.
 
-use crate::energy::{Decay, Wandering};
+use crate::energy::{Decay, Wandering, typical_energy};
 use crate::residuals::Agreement;
 use crate::scales::{dot, length};
 use crate::{Cause, Misfit, PERIODS, Prediction, Sample, Scales};
@@ -18,12 +18,14 @@ const PATTERN: f64 = 0.25;
 /// fastest orbits are aliased.
 const LONG_STEP: f64 = 0.1;
 const ALIASED_STEP: f64 = 0.45;
-/// The series is at fault if its truncation alone would give this share of the error.
-const TRUNCATED: f64 = 0.1;
+/// An effect is a cause only if it alone would give this share of the error.
+const EXPLAINS: f64 = 0.1;
 /// Orbits are sensitive if they stray this many times further than the field's error adds up to.
 const AMPLIFIED: f64 = 1.0;
 /// A smoothed velocity is 2% low from about five rows to a period, when a row turns the phase by this.
 const COARSE_TURN: f64 = 0.85;
+/// A residual below this share of the motion is no sign of a wrong kind of model.
+const SLIGHT: f64 = 0.01;
 /// A loss of less than this share of the energy within the span moves no orbit by a percent.
 const LEAST_DECAY: f64 = 2e-3;
 
@@ -64,10 +66,7 @@ pub fn standing_faults(sample: &Sample, scales: &Scales, circumstances: &Circums
     };
     let share = circumstances.h / scales.shortest_period;
     match layout.momenta().find(is_backward).filter(|_| circumstances.has_added_noise.is_none()) {
-        _ if circumstances
-            .differenced_step
-            .is_some_and(|step| TAU * step / scales.shortest_period > COARSE_TURN) =>
-        {
+        _ if turn_per_row(scales, circumstances) > COARSE_TURN => {
             vec![Cause::CoarseRows]
         }
         // A motion that is sampled just past half a period seems to run backward at nearly that rate.
@@ -76,6 +75,11 @@ pub fn standing_faults(sample: &Sample, scales: &Scales, circumstances: &Circums
         None if share > 0.5 => vec![Cause::Aliasing { h: circumstances.h }],
         None => Vec::new(),
     }
+}
+
+/// The phase by which the fastest motion turns between the rows that velocities were estimated from, or 0.
+fn turn_per_row(scales: &Scales, circumstances: &Circumstances) -> f64 {
+    circumstances.differenced_step.map_or(0.0, |step| TAU * step / scales.shortest_period)
 }
 
 fn name(scales: &Scales, coordinate: usize) -> String {
@@ -95,7 +99,7 @@ pub async fn diagnose(
     let (share, is_exact) = (h / scales.shortest_period, scheme == Scheme::Exact);
     let (long_step, noise) =
         (Cause::LongStep { h, is_exact }, Cause::Noise { is_short_step: share < 0.5 * LONG_STEP });
-    let is_truncated = PERIODS * TAU * circumstances.truncation > TRUNCATED * prediction.mean;
+    let is_truncated = PERIODS * TAU * circumstances.truncation > EXPLAINS * prediction.mean;
     let is_few = pairs < LEAST_PAIRS * scales.region.dim();
     let is_overfit = circumstances.loss_ratio > OVERFIT;
     let limit_of_fit = match () {
@@ -120,6 +124,14 @@ pub async fn diagnose(
         _ => {}
     }
 
+    // A diverging series leaves residuals as rough as noise.
+    if matches!(limit_of_fit, Cause::LongStep { is_exact: false, .. })
+        && is_truncated
+        && share > 1.5 * LONG_STEP
+    {
+        return vec![limit_of_fit];
+    }
+
     let misfit = Misfit::new(model, sample, scales).await;
     let Agreement { within_trials, between_trials } = Agreement::new(sample, &misfit, scales).await;
     let agreement = within_trials.into_iter().chain(between_trials).fold(0.0, f64::max);
@@ -127,11 +139,17 @@ pub async fn diagnose(
         return vec![if agreement > PATTERN { limit_of_fit } else { noise }];
     }
     let decay = Decay::new(sample, &misfit).filter(|decay| decay.rate.abs() * prediction.span > LEAST_DECAY);
-    let wandering = Wandering::new(&misfit, scales).filter(|wandering| wandering.is_present);
+    let wandering = Wandering::new(&misfit, scales).filter(|wandering| {
+        wandering.is_present
+            && PERIODS * TAU * wandering.size / typical_energy(sample).abs() > EXPLAINS * prediction.mean
+    });
     let (explained, friction_share) = (
         explained_share(&misfit, scales, general_fit),
         decay.map_or(0.0, |decay| friction_share(decay, sample, &misfit, scales)),
     );
+    let is_slight =
+        quantile(misfit.residuals.rows().map(|residual| length(residual, &scales.region.half_widths())), 0.5)
+            < SLIGHT * scales.speed;
     let is_limited_by_step = matches!(limit_of_fit, Cause::LongStep { .. }) && share > LONG_STEP;
     vec![match (decay, wandering) {
         (_, Some(wandering))
@@ -150,6 +168,7 @@ pub async fn diagnose(
         (Some(_), Some(_)) => Cause::Drive,
         _ if agreement < PATTERN && explained < PATTERN && !is_overfit => noise,
         _ if is_limited_by_step => limit_of_fit,
+        _ if turn_per_row(scales, circumstances) > 0.5 * COARSE_TURN && is_slight => Cause::CoarseRows,
         _ if within_trials
             .zip(between_trials)
             .is_some_and(|(within, between)| within > 0.5 && between < 0.5 * within) =>
@@ -205,7 +224,9 @@ fn angle_fault(sample: &Sample, scales: &Scales) -> Option<Cause> {
             return (usual > 0.5 * PI && high - low > 2.0 * TAU)
                 .then(|| Cause::AngleUnit { position: name(scales, index) });
         }
-        let jumps = largest > 0.8 * (high - low) && fast < 0.2 * largest;
+        let jumps = largest > 0.8 * (high - low)
+            && fast < 0.2 * largest
+            && !moves.iter().any(|change| (0.3..0.7).contains(&(change.abs() / largest)));
         let rows: Vec<_> = (0..pairs.len()).collect();
         let runs_on = |rows: &[usize]| {
             let (low, high) = extremes(rows.iter().map(|&row| pairs.starts.row(row)[index]));

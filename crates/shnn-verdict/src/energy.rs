@@ -4,8 +4,20 @@ use crate::residuals::significant_mean;
 use crate::{Misfit, Sample, Scales};
 use shnn_dynamics::statistics::mean;
 
-/// The energy wanders if it changes this many times more over periods than over one pair, in mean square.
-const WANDERING: f64 = 4.0;
+/// The energy wanders if it changes this many times more over periods than over [`BRIEFLY`], in mean square.
+const WANDERING: f64 = 3.0;
+/// Within this share of a period, even noise that has been smoothed becomes independent.
+const BRIEFLY: f64 = 0.15;
+
+/// The mean of p·q̇, which for an oscillator is its energy.
+pub(crate) fn typical_energy(sample: &Sample) -> f64 {
+    let ([points, velocities], layout) = (sample.chords(), sample.pairs.starts.layout());
+    let rest: Vec<_> = layout.momenta().map(|index| mean(points.column(index))).collect();
+    let action_rate = |(point, velocity): (&[f64], &[f64])| -> f64 {
+        layout.momenta().map(|index| (point[index] - rest[index]) * velocity[layout.position(index)]).sum()
+    };
+    mean(points.rows().zip(velocities.rows()).map(action_rate))
+}
 
 /// The steady loss of energy that the pairs show.
 #[derive(Debug, Clone, Copy)]
@@ -19,20 +31,10 @@ impl Decay {
     /// far the motion has died down. Noise can hide a slight loss from single pairs, and then the
     /// trend of H through each trial still shows it.
     pub(crate) fn new(sample: &Sample, misfit: &Misfit) -> Option<Self> {
-        let ([points, velocities], layout) = (sample.chords(), misfit.points.layout());
-        let rest: Vec<_> = layout.momenta().map(|index| mean(points.column(index))).collect();
-        let action_rate = |(point, velocity): (&[f64], &[f64])| -> f64 {
-            layout
-                .momenta()
-                .map(|index| (point[index] - rest[index]) * velocity[layout.position(index)])
-                .sum()
-        };
-        // For an oscillator, p·q̇ averages to the energy.
-        let energy = mean(points.rows().zip(velocities.rows()).map(action_rate));
         let pairs = misfit.energies.iter().flat_map(|trial| trial.as_chunks().0);
         let powers: Vec<_> = pairs.map(|[start, end]| (end[1] - start[1]) / (end[0] - start[0])).collect();
         let power = significant_mean(&powers).or_else(|| trend(&misfit.energies))?;
-        Some(Self { rate: -power / energy })
+        Some(Self { rate: -power / typical_energy(sample) })
     }
 }
 
@@ -57,6 +59,8 @@ pub(crate) struct Wandering {
     pub(crate) is_present: bool,
     /// The share of the changes, by their size, that are gains.
     pub(crate) gains: f64,
+    /// Their root mean square.
+    pub(crate) size: f64,
 }
 
 impl Wandering {
@@ -68,11 +72,22 @@ impl Wandering {
                 let lag = scales.period * (1.0 + 3.0 * (index as f64 * 0.618).fract());
                 let later = pairs.partition_point(|pair| pair[0][0] < time + lag);
                 long.extend(pairs.get(later).map(|pair| pair[0][1] - energy));
-                short.push(end[1] - energy);
+                let soon =
+                    pairs.partition_point(|pair| pair[1][0] < time + BRIEFLY * scales.period).max(index);
+                // Of a thinned sample, the next pair may be much later than that.
+                let soon = pairs
+                    .get(soon)
+                    .map(|pair| pair[1])
+                    .filter(|[then, _]| then - time < 2.0 * BRIEFLY * scales.period);
+                short.push(soon.unwrap_or(*end)[1] - energy);
             }
         }
         let square = |changes: &[f64]| mean(changes.iter().map(|change| change * change));
         let gains = mean(long.iter().map(|change| change.max(0.0).powi(2))) / square(&long);
-        (long.len() >= 20).then(|| Self { is_present: square(&long) > WANDERING * square(&short), gains })
+        (long.len() >= 20).then(|| Self {
+            is_present: square(&long) > WANDERING * square(&short),
+            gains,
+            size: square(&long).sqrt(),
+        })
     }
 }

@@ -135,7 +135,17 @@ pub async fn along_tracks(
             .map(|index| mean(arrived.iter().map(|solution| solution.orbit.end()[index])))
             .collect()
     };
-    let starts: Vec<Vec<_>> = leads.iter().map(start).collect();
+    let mut starts: Vec<Vec<_>> = leads.iter().map(start).collect();
+    // A user starts a rollout from a true velocity, and smoothed ones are a little low.
+    for (start, forecast) in
+        starts.iter_mut().zip(&forecasts).filter(|(_, forecast)| forecast.track.has_estimated_momenta)
+    {
+        let (rates, layout) = (
+            model.field(&[forecast.track.times[forecast.start]], &States::single(start)),
+            scales.region.layout(),
+        );
+        start[layout.momenta()].copy_from_slice(&rates.values()[layout.positions()]);
+    }
     let times: Vec<Vec<_>> = forecasts
         .iter()
         .map(|forecast| forecast.rows.iter().map(|&row| forecast.track.times[row]).collect())

@@ -4,9 +4,9 @@ use shnn_data::TimedPairs;
 use shnn_dynamics::{Hamiltonian, Scheme, States, evenly_spaced, pace};
 
 /// Residuals that are worth looking at are far larger than this.
-const TOLERANCE: f64 = 1e-7;
+const TOLERANCE: f64 = 1e-6;
 /// The states that a model is given between two pauses.
-const PART: usize = 256;
+const PART: usize = 64;
 
 /// Measured pairs, in order of trial and time.
 #[derive(Debug, Clone, PartialEq)]

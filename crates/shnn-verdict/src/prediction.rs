@@ -115,6 +115,6 @@ impl Prediction {
 
     /// Whether more orbits could change [`Self::has_poor_orbits`].
     pub(crate) fn is_close_call(&self) -> bool {
-        (0.1 * POOR..4.0 * POOR).contains(&self.worst_tenth)
+        (0.03 * POOR..4.0 * POOR).contains(&self.worst_tenth)
     }
 }

@@ -17,7 +17,11 @@ const SMALL: f64 = 0.05;
 /// Defects are magnified until the largest is this share of the motion, far above the integrator's own error.
 const MAGNIFIED: f64 = 1e-3;
 /// The orbits that are followed first. A close call gets all that were allowed.
-const FIRST_ORBITS: usize = 20;
+const FIRST_ORBITS: usize = 10;
+/// Following the model step by step costs this many times as much as its defects do.
+const STEPWISE_COST: usize = 5;
+/// The states that a model is given between two pauses.
+const PART: usize = 64;
 
 /// The reference field, plus what the model adds to it along each of the reference's orbits.
 /// The orbits' rows are `dt` apart, and one orbit's follow another's in time.
@@ -65,14 +69,12 @@ impl Comparison<'_> {
     }
 
     /// Integrates the model by one step of defect correction from the reference's `orbits`. That takes
-    /// a tenth of the evaluations, all in one batch, and is right as long as the errors are small.
+    /// a fifth of the evaluations, in large batches, and is right as long as the errors are small.
     async fn by_defects(&self, orbits: &[Orbit]) -> Vec<Vec<f64>> {
         let mut defects = States::zeros(self.scales.region.dim(), 0);
-        for part in orbits.chunks(FIRST_ORBITS / 4) {
-            let states = States::new(
-                defects.dim(),
-                part.iter().flat_map(|orbit| orbit.states.values()).copied().collect(),
-            );
+        let all: Vec<_> = orbits.iter().flat_map(|orbit| orbit.states.values()).copied().collect();
+        for part in all.chunks(PART * defects.dim()) {
+            let states = States::new(defects.dim(), part.into());
             let [found, wanted] = [self.model, self.reference].map(|field| field.evaluate(&states).fields);
             defects.push(&found.values().iter().zip(wanted.values()).map(|(a, b)| a - b).collect::<Vec<_>>());
             pace::pause().await;
@@ -103,14 +105,16 @@ impl Comparison<'_> {
         solutions.iter().zip(orbits).map(|(found, wanted)| self.errors(found, wanted, magnified)).collect()
     }
 
-    /// The errors along the reference's `orbits`.
+    /// The errors along the reference's `orbits`. The largest are then followed step by step.
     async fn along(&self, orbits: &[Orbit]) -> Vec<Vec<f64>> {
         if orbits.is_empty() {
             return Vec::new();
         }
         let mut errors = self.by_defects(orbits).await;
-        let large: Vec<_> =
+        let mut large: Vec<_> =
             (0..orbits.len()).filter(|&index| !errors[index].iter().all(|error| *error < SMALL)).collect();
+        large.sort_by(|&a, &b| largest(&errors[b]).total_cmp(&largest(&errors[a])));
+        large.truncate(orbits.len().div_ceil(STEPWISE_COST));
         let leg = |&index: &usize| Leg {
             start: orbits[index].states.row(0),
             from: 0.0,

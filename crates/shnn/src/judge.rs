@@ -12,17 +12,17 @@ use shnn_train::{FieldNetwork, Problem};
 use shnn_verdict::{Circumstances, PERIODS, Sample, Scales};
 use std::f64::consts::TAU;
 
-/// The operations of one test, unless even the fewest orbits need more: about a second.
-const WORK: f64 = 2e10;
-/// The evaluations of a model along one orbit, roughly.
-const EVALUATIONS_PER_ORBIT: f64 = 400.0;
+/// The operations of one test, unless even the fewest orbits need more: a few tenths of a second.
+const WORK: f64 = 3e9;
+/// The evaluations of a model along one orbit of a true system, roughly. A forecast takes three times that.
+const EVALUATIONS_PER_ORBIT: f64 = 100.0;
 const FEWEST_ORBITS: usize = 4;
 const MOST_ORBITS: usize = 100;
 const MOST_FORECASTS: usize = 24;
 /// For each orbit that the work allows: starts that may stay in the region, and pairs to compare or diagnose.
 const STARTS_PER_ORBIT: usize = 10;
 const PAIRS_PER_ORBIT: usize = 15;
-const FIELD_POINTS: usize = 300;
+const FIELD_POINTS: usize = 200;
 /// Each half of a recording is made of this many runs of time, since pairs that overlap share their noise.
 const RUNS: usize = 20;
 
@@ -101,7 +101,7 @@ impl<'a> Examination<'a> {
         let sample = all.thinned(PAIRS_PER_ORBIT * self.orbits);
         let (scales, mut circumstances) =
             (Scales::of_sample(&self.learned.region(), &sample), self.circumstances(&sample));
-        let (model, tolerance) = (&*self.model, (UNSEEN * misfit(self.learned)).clamp(1e-8, 1e-5));
+        let (model, tolerance) = (&*self.model, (UNSEEN * misfit(self.learned)).clamp(1e-7, 1e-5));
         let prediction = match source {
             Source::Recording(recording) => {
                 circumstances.differenced_step = recording.has_estimated_momenta().then(|| recording.step());
@@ -110,7 +110,7 @@ impl<'a> Examination<'a> {
                     &recording.tracks(blocks),
                     &scales,
                     tolerance,
-                    self.orbits.min(MOST_FORECASTS),
+                    (self.orbits / 3).clamp(FEWEST_ORBITS, MOST_FORECASTS),
                 )
                 .await
             }

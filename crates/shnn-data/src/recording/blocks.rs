@@ -55,6 +55,8 @@ pub struct Track<'a> {
     pub times: &'a [f64],
     /// The state at each.
     pub states: &'a States,
+    /// Whether its momenta are only velocities that were estimated from its positions.
+    pub has_estimated_momenta: bool,
     /// The rows that selected nothing.
     pub tested: Vec<Range<usize>>,
 }
@@ -84,7 +86,7 @@ impl Recording {
                 }
             }
             first += times.len();
-            tracks.push(Track { times, states, tested });
+            tracks.push(Track { times, states, has_estimated_momenta: self.has_estimated_momenta(), tested });
         }
         tracks
     }

@@ -201,9 +201,10 @@ impl Run {
             .await?;
         // A second fit that nobody asked for must not make things worse.
         let Some(midpoint) = self.tested.take() else { return Ok(()) };
-        if self.test_latest(data).await?.verdict.prediction.mean > midpoint.verdict.prediction.mean {
-            let mut midpoint = midpoint;
-            midpoint.verdict.causes[0] = Cause::LongStep { h: data.h, is_exact: true };
+        let Verdict { prediction, causes } = self.test_latest(data).await?.verdict;
+        if prediction.mean > midpoint.verdict.prediction.mean && !causes.is_empty() {
+            // The step was not the cause, then, or not one that the exact flow removes.
+            let midpoint = Tested { verdict: Verdict { causes, ..midpoint.verdict }, ..midpoint };
             self.fitted.replace(Some(midpoint.fitted.clone()));
             self.tested.replace(Some(midpoint));
         }

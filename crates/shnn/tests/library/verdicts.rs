@@ -49,8 +49,8 @@ fn the_error_that_is_reported_is_that_of_a_known_wrong_frequency() {
 
 #[test]
 fn rows_nearly_half_a_period_apart_are_not_aliased_by_our_own_choice() {
-    let trained = train(&recording(&Motion::free(SPRING).swings(&AMPLITUDES, 1.3, 150), true));
-    assert!(trained.report.h == 1.3 && trained.report.warnings.is_empty(), "{:?}", trained.report);
+    let trained = train(&recording(&Motion::free(SPRING).swings(&AMPLITUDES, 1.37, 250), true));
+    assert!(trained.report.h == 1.37 && trained.report.warnings.is_empty(), "{:?}", trained.report);
     let orbit = trained.learned.rollout(&[0.0, 1.1], 0.6, None, Order::Auto).unwrap();
     assert_close(orbit.end(), &[-2.2 * 1.2f64.sin(), 1.1 * 1.2f64.cos()], 1e-3);
 }

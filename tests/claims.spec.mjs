@@ -3,11 +3,11 @@ import { drawn, expect, figureRows, scores, set, test } from "./support/fixtures
 import { settled } from "./support/reader.mjs";
 
 /** The demo of one step, with the controls that can export its numbers. */
-async function step(page, site, number) {
+async function step(page, site, number, figure = 0) {
   await page.goto(`${site.origin}/#autoplay=off`);
   const section = page.locator("section").nth(number - 1);
   await expect(section.locator(".try")).toHaveCount(1);
-  const demo = section.locator("shnn-demo");
+  const demo = section.locator("shnn-demo").nth(figure);
   await demo.scrollIntoViewIfNeeded();
   await drawn(demo);
   await set(demo, { controls: "full" });
@@ -139,4 +139,31 @@ test("6: slopes are orders, the paper's figures return, and noise favours long s
 
   const noisy = await curves(page, demo, { noise: "0.002" });
   expect(error(best, 0.4, noisy)).toBeLessThan(error(best, 0.05, noisy));
+});
+
+/** The last ε_H of the legend, once `attributes` are on show. */
+async function errorWith(demo, attributes) {
+  await set(demo, attributes);
+  await demo.evaluate((element) => element.exportModel().then(() => undefined));
+  await settled(demo);
+  return (await scores(demo)).at(-1);
+}
+
+test("7: at h = 1.6 no order comes close, and the error climbs by powers of ten", async ({ page, site }) => {
+  const demo = await step(page, site, 7);
+  const errors = [];
+  for (const order of ["2", "4", "6", "8", "10", "12"]) errors.push(await errorWith(demo, { order }));
+  expect(Math.min(...errors)).toBeGreaterThan(0.01);
+  expect(errors[2]).toBeGreaterThan(errors[1]);
+  expect(await errorWith(demo, { order: "auto", h: "0.4" })).toBeLessThan(1e-4 * Math.min(...errors));
+});
+
+test("7: the exact flow has nothing to correct, stays small, and takes several rounds", async ({
+  page,
+  site,
+}) => {
+  const demo = await step(page, site, 7, 1);
+  for (const h of ["0.4", "1.6"]) expect(await errorWith(demo, { h })).toBeLessThan(2e-6);
+  expect(await scores(demo)).toHaveLength(1);
+  expect((await demo.evaluate((element) => element.train())).epochs).toBeGreaterThan(2);
 });

@@ -2,7 +2,7 @@
 
 use shnn::analysis::EnergyError;
 use shnn::dynamics::pace::{SLICE, pause};
-use shnn::figures::{Comparison, Memo, ModelFacts, SampleCache, Sampler, Series, Slice};
+use shnn::figures::{Comparison, Memo, ModelFacts, PlaneKey, SampleCache, Sampler, Series, Slice};
 use shnn::model::Precision;
 use shnn::{Device, Error, Gpu, Job, Learned, Order, Pairs, Phase, Scheme, Settings, Source};
 use std::cell::{Cell, OnceCell, RefCell};
@@ -61,7 +61,7 @@ pub(crate) struct ModelSet {
     /// The main model with the verdict of its test, which is how it is saved.
     pub(crate) tested: OnceCell<Learned>,
     has_chosen_orders: Cell<bool>,
-    slices: Memo<([usize; 2], Vec<f64>), Slice>,
+    slices: Memo<PlaneKey, Slice>,
     energy_errors: RefCell<Vec<(Series, f64)>>,
 }
 
@@ -163,7 +163,7 @@ impl ModelSet {
 
     /// The plane of `axes` that `state` lies in.
     pub(crate) fn slice(&self, axes: [usize; 2], state: &[f64]) -> Rc<Slice> {
-        let slice = Slice::through(self.main().region(), axes, state);
+        let slice = Slice::of(self.main(), axes, state);
         self.slices.get_or(slice.key(), || slice)
     }
 

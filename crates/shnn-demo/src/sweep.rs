@@ -9,6 +9,8 @@ use std::{cell::RefCell, rc::Rc};
 
 /// The paper's steps, and one at which its series has given out.
 const STEPS: [f64; 6] = [0.8, 0.4, 0.2, 0.1, 0.05, 1.6];
+/// The step at which the curves lie furthest apart.
+const NAMED_AT: f64 = 0.4;
 /// Each scheme, with the orders that are drawn. The last takes longest.
 const CURVES: [(Scheme, &[usize]); 4] = [
     (Scheme::ForwardEuler, &[1]),
@@ -120,21 +122,21 @@ impl Sweep {
                     own.filter_map(|(_, errors)| errors.get(index).copied()).collect();
                 values.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
                 let series = Series::learned(scheme, order);
-                // Orders of one scheme share its colour, so each is named at its end.
-                let note = |end: &Spread| {
+                // Orders of one scheme share its colour, so each is named below its curve.
+                let note = |at: &Spread| {
                     Mark::new(
                         format!("order {order}"),
                         series.role.style(),
-                        Shape::Note([1.06 * end.x, end.y]),
+                        Shape::Note([1.05 * at.x, 0.6 * at.y]),
                     )
                 };
-                notes.extend(values.last().filter(|_| index > 0).map(note));
+                notes.extend(values.iter().find(|at| index > 0 && at.x == NAMED_AT).map(note));
                 curves.push((series, values));
             }
         }
         let mut figure =
             against_h("Error of H against the step: mean and quartiles", "mean error of H", &[], &curves);
-        figure.x.range = [0.043, 2.7];
+        figure.x.range = [0.043, 1.9];
         figure.marks.extend(notes);
         figure
     }

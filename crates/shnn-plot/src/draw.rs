@@ -134,6 +134,9 @@ fn draw_arrows<B: DrawingBackend>(
     // The longest tenth are cut to one length, or a singularity would leave the rest as dots.
     let long = usual_size(arrows.iter().map(|arrow| in_pixels(arrow).2), 0.9);
     let spacing = frame.area.width().min(frame.area.height()) / (arrows.len() as f64).sqrt().max(15.0);
+    let gaps = arrows.windows(2).map(|pair| [0, 1].map(|index| frame.to_pixel(pair[index][0])));
+    let usual_gap = usual_size(gaps.map(|[from, to]| (to[0] - from[0]).hypot(to[1] - from[1])), 0.5);
+    let spacing = if arrows.len() > 1 { spacing.min(1.2 * usual_gap) } else { spacing };
     let is_drawn = |length: f64| length.is_finite() && length > 1e-3 * long;
     for (at, vector, length) in arrows.iter().map(in_pixels).filter(|arrow| is_drawn(arrow.2)) {
         // The root keeps slow parts of the field visible.

@@ -27,24 +27,6 @@ impl Grid {
             .map(|index| self.point([(index % self.size) as f64, (index / self.size) as f64]))
     }
 
-    /// The grid with each cell cut into `factor` by `factor`, by cubic interpolation.
-    pub fn refined(&self, factor: usize) -> Self {
-        let size = (self.size - 1) * factor + 1;
-        let stencils: Vec<_> =
-            (0..size).map(|index| self.cubic_stencil(index as f64 / factor as f64)).collect();
-        // Each pass refines along the rows and transposes.
-        let pass = |values: &[f64]| -> Vec<f64> {
-            let refine = |(first, weights): &(usize, [f64; 4]), row: &[f64]| {
-                weights.iter().zip(&row[*first..]).map(|(w, v)| w * v).sum::<f64>()
-            };
-            stencils
-                .iter()
-                .flat_map(|stencil| values.chunks(self.size).map(move |row| refine(stencil, row)))
-                .collect()
-        };
-        Self { extent: self.extent, size, values: pass(&pass(&self.values)) }
-    }
-
     /// The value at `point`, by cubic interpolation.
     pub fn value_at(&self, point: Point) -> f64 {
         let [(column, across), (row, up)] = [0, 1].map(|axis| {

@@ -94,19 +94,19 @@ pub fn loss(runs: &[(Series, TrainingInfo)]) -> Figure {
             (curve(|losses| losses.train), curve(|losses| losses.test));
         all.extend(train.iter().chain(&test));
         let [held_out, training] = if is_direct {
-            [Shape::Dots(test, 6.0), Shape::Dots(train, 2.5)]
+            [Shape::Dots(test, 6.0), Shape::Dots(train, 2.0)]
         } else {
             let dots = (history.len() < FEW_EPOCHS).then(|| Shape::Dots(test.clone(), 3.5));
             marks.extend(dots.map(|dots| series.mark(dots)));
             [Shape::Lines(vec![test], Weight::Bold), Shape::Lines(vec![train], Weight::Faint)]
         };
-        marks.extend([
-            series.mark(held_out).as_part("held-out loss"),
-            series.mark(training).as_part("training loss"),
-        ]);
+        // A dot of its own colour would not show on the held-out one.
+        let style = if is_direct { Style::Guide } else { series.role.style() };
+        marks.push(series.mark(held_out).as_part("held-out loss"));
+        marks.push(Mark { style, ..series.mark(training).as_part("training loss") });
     }
     let (title, steps) = if is_direct {
-        ("Held-out loss before and after each solve (small dots: training loss)", "solves")
+        ("Held-out loss before and after each solve (grey: training loss)", "solves")
     } else {
         ("Held-out loss (faint: training loss)", "epoch")
     };

@@ -169,7 +169,9 @@ impl Comparison<'_> {
 
     /// Each cell has the model's own error at its centre.
     async fn error_map(&self, choices: &Choices<'_>, parts: &mut Composition) -> Figure {
-        let (slice, deadline, model) = (choices.slice, choices.deadline(), self.front());
+        let close_up = choices.slice.close_up();
+        let (slice, deadline, model) =
+            (close_up.as_ref().unwrap_or(choices.slice), choices.deadline(), self.front());
         let [first, mut size] =
             MAP_SIZES.map(|size| ((size as f64 / slice.data_share().sqrt()) as usize).min(LARGEST_MAP));
         if model.is_costly() {

@@ -25,6 +25,6 @@ pub use memo::Memo;
 pub use plane::{aligned, error_map, phase_portrait};
 pub use sampler::Sampler;
 pub use series::{Role, Series};
-pub use slice::Slice;
+pub use slice::{PlaneKey, Slice};
 pub use trace::{Stop, Timeline, Trajectory};
 pub use view::{ModelFacts, View, ViewOptions, view};

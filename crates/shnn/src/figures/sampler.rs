@@ -1,4 +1,4 @@
-use super::slice::PlaneKey;
+use super::slice::{PlaneKey, SMALL_SHARE};
 use super::surface::Surface;
 use super::trace::{Timeline, Trace};
 use super::{Memo, Series, Slice, section};
@@ -139,7 +139,8 @@ impl Sampler {
         if let Some(arrows) = self.arrows.get(&slice.key()) {
             return arrows;
         }
-        let states = slice.arrow_states(ARROWS);
+        // Where the data fill little of the plane, few arrows would fall on them.
+        let states = slice.arrow_states(if slice.data_share() < SMALL_SHARE { 2 * ARROWS } else { ARROWS });
         let fields = if self.is_conservative {
             self.evaluate(&states).await.fields
         } else {

@@ -1,17 +1,23 @@
-use crate::{Region, States};
+use crate::{Hamiltonian, Learned, Region, States};
+use shnn_dynamics::statistics::extremes;
 use shnn_dynamics::{Layout, coordinate_names};
 use shnn_plot::{Axis, Figure, Grid, Mark, Point, Shape, Style};
-use std::cell::OnceCell;
+use std::{cell::OnceCell, sync::Arc};
 
 const REMOTENESS_SIZE: usize = 48;
 /// The distance from the data, in half-widths, over which a figure fades.
 const FADE: f64 = 0.08;
 
-/// What tells one slice of a region from another: its axes, and the coordinates that are held.
-pub(super) type PlaneKey = ([usize; 2], Vec<f64>);
+/// How far the data's range of energies is widened at each end, as a share of it.
+const ENERGY_MARGIN: f64 = 0.25;
+/// Data that fill less of a plane than this are worth a closer look.
+pub(super) const SMALL_SHARE: f64 = 0.1;
+
+/// What tells one slice of a region from another: its axes, the coordinates that are held, and its extent.
+pub type PlaneKey = ([usize; 2], Vec<f64>, [[f64; 2]; 2]);
 
 /// A plane through phase space: two coordinates vary, and the others are held.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Slice {
     /// What is shown of each coordinate.
     pub region: Region,
@@ -19,7 +25,12 @@ pub struct Slice {
     pub axes: [usize; 2],
     /// The state at the plane's origin.
     held: Vec<f64>,
-    /// How far the plane is from the data, unless they fill it.
+    /// What is shown across and up.
+    extent: [[f64; 2]; 2],
+    /// The true H, and the energies that the data have. Near its states is not near enough where H
+    /// is steep: a ball round a planet's state takes in the sun.
+    energies: Option<(Arc<dyn Hamiltonian>, [f64; 2])>,
+    /// How far the plane is from the data's states, unless they fill it.
     remoteness: OnceCell<Option<Grid>>,
 }
 
@@ -34,7 +45,34 @@ impl Slice {
     pub fn through(region: Region, axes: [usize; 2], state: &[f64]) -> Self {
         let mut held = state.to_vec();
         (held[axes[0]], held[axes[1]]) = (0.0, 0.0);
-        Self { region, axes, held, remoteness: OnceCell::new() }
+        let extent = axes.map(|axis| [region.lower[axis], region.upper[axis]]);
+        Self { region, axes, held, extent, energies: None, remoteness: OnceCell::new() }
+    }
+
+    /// [`Self::through`], in the region of `learned`.
+    pub fn of(learned: &Learned, axes: [usize; 2], state: &[f64]) -> Self {
+        let slice = Self::through(learned.region(), axes, state);
+        let energies = learned.truth().filter(|_| !slice.region.is_box()).map(|truth| {
+            let (low, high) = extremes(truth.evaluate(&learned.measuring_points()).energies);
+            (truth.clone(), [low - ENERGY_MARGIN * (high - low), high + ENERGY_MARGIN * (high - low)])
+        });
+        Self { energies, ..slice }
+    }
+
+    /// The part of the plane round its data, if they fill only a little of it.
+    pub(super) fn close_up(&self) -> Option<Self> {
+        let (grid, share) = (self.empty_grid(REMOTENESS_SIZE), self.data_share());
+        let extent = [0, 1].map(|axis| {
+            let (low, high) =
+                extremes(grid.points().filter(|&point| self.has_data(point)).map(|point| point[axis]));
+            let ([least, most], room) = (self.extent[axis], 2.0 / REMOTENESS_SIZE as f64);
+            [least.max(low - room * (most - least)), most.min(high + room * (most - least))]
+        });
+        (share > 0.0 && share < SMALL_SHARE).then(|| Self {
+            extent,
+            remoteness: OnceCell::new(),
+            ..self.clone()
+        })
     }
 
     /// The centre of `region`, or one of its states if the data leave the centre empty.
@@ -44,8 +82,8 @@ impl Slice {
     }
 
     /// Equal for the same plane of one region.
-    pub fn key(&self) -> ([usize; 2], Vec<f64>) {
-        (self.axes, self.held.clone())
+    pub fn key(&self) -> PlaneKey {
+        (self.axes, self.held.clone(), self.extent)
     }
 
     /// The state at a point of the plane.
@@ -66,8 +104,7 @@ impl Slice {
 
     /// A grid of `size` by `size` over the plane, with no values yet.
     pub(super) fn empty_grid(&self, size: usize) -> Grid {
-        let extent = self.axes.map(|axis| [self.region.lower[axis], self.region.upper[axis]]);
-        Grid { extent, size, values: Vec::new() }
+        Grid { extent: self.extent, size, values: Vec::new() }
     }
 
     fn remoteness(&self) -> Option<&Grid> {
@@ -81,17 +118,25 @@ impl Slice {
         self.remoteness.get_or_init(|| (!self.region.is_box()).then(measure)).as_ref()
     }
 
+    /// How far into the veil a point is: not positive where there were data, and 1 well outside.
+    fn veil(&self, point: Point) -> f64 {
+        let distance = self.remoteness().map_or(0.0, |remoteness| remoteness.value_at(point) / FADE);
+        let Some((truth, [low, high])) = self.energies.as_ref().filter(|_| distance < 1.0) else {
+            return distance;
+        };
+        let energy = truth.evaluate(&States::single(&self.state(point))).energies[0];
+        distance.max((low - energy).max(energy - high) / (ENERGY_MARGIN * (high - low))).min(1.0)
+    }
+
     /// Whether there were data at a point of the plane.
     pub(super) fn has_data(&self, point: Point) -> bool {
-        self.remoteness().is_none_or(|remoteness| remoteness.value_at(point) <= 0.0)
+        self.veil(point) <= 0.0
     }
 
     /// The share of the plane that had data.
     pub(super) fn data_share(&self) -> f64 {
-        let share = |grid: &Grid| {
-            grid.values.iter().filter(|&&value| value <= 0.0).count() as f64 / grid.values.len() as f64
-        };
-        self.remoteness().map_or(1.0, share)
+        let grid = self.empty_grid(REMOTENESS_SIZE);
+        grid.points().filter(|&point| self.has_data(point)).count() as f64 / grid.points().count() as f64
     }
 
     /// The centres of `count` by `count` cells, where there were data.
@@ -136,19 +181,17 @@ impl Slice {
     /// A figure over the plane. With `is_cut`, its title says where the other coordinates are held.
     pub fn figure(&self, title: &str, is_cut: bool, mut marks: Vec<Mark>) -> Figure {
         // A projection shows states from outside the plane, so the plane's own data say nothing of it.
-        if let Some(remoteness) = (is_cut || self.region.dim() == 2).then(|| self.remoteness()).flatten() {
-            let mut veil = remoteness.refined(3);
-            veil.values.iter_mut().for_each(|distance| *distance /= FADE);
+        if (is_cut || self.region.dim() == 2) && !self.region.is_box() {
+            let grid = self.empty_grid(3 * REMOTENESS_SIZE);
+            let veil = Grid { values: grid.points().map(|point| self.veil(point)).collect(), ..grid };
             marks.insert(0, Mark::new("no data", Style::Guide, Shape::Veil(veil)));
         }
         let names = coordinate_names(self.region.dim());
-        let [x, y] = self.axes.map(|axis| {
+        let [x, y] = [0, 1].map(|side| {
+            let axis = self.axes[side];
             let kind =
                 if Layout::of(names.len()).momenta().contains(&axis) { "momentum" } else { "position" };
-            Axis::linear(
-                format!("{kind} {}", names[axis]),
-                [self.region.lower[axis], self.region.upper[axis]],
-            )
+            Axis::linear(format!("{kind} {}", names[axis]), self.extent[side])
         });
         let held: Vec<_> = (0..names.len()).filter(|index| is_cut && !self.axes.contains(index)).collect();
         let moved = held.iter().filter(|&&index| self.held[index] != 0.0);

@@ -198,5 +198,5 @@ fn slice(learned: &Learned, options: &ViewOptions) -> Result<Slice, Error> {
         Some(through) => learned.check_start(through).map(|()| through.clone())?,
         None => Slice::middle(&region),
     };
-    Ok(Slice::through(region, axes, &through))
+    Ok(Slice::of(learned, axes, &through))
 }

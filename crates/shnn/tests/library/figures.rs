@@ -95,7 +95,7 @@ fn an_error_map_holds_the_models_own_errors_and_none_without_data() {
     let learned = model(Source::System(System::Kepler));
     let comparison = Comparison::new(vec![(&learned, 1)], &SampleCache::default()).unwrap();
     let start = [0.0, 1.36, 0.7, 0.0];
-    let slice = &Slice::through(learned.region(), [2, 0], &start);
+    let slice = &Slice::of(&learned, [2, 0], &start);
     let choices = Choices { slice, start: &start, duration: 1.0, rows: 1, pairs: None, patience: None };
     let figure = finish(comparison.compose(View::ErrorMap, &choices)).unwrap().figures.remove(0);
     let Some(Shape::Heat(grid, _)) = figure.marks.last().map(|mark| &mark.shape) else {
@@ -105,6 +105,8 @@ fn an_error_map_holds_the_models_own_errors_and_none_without_data() {
     let states = States::new(4, cells.iter().flat_map(|(point, _)| slice.state(*point)).collect());
     assert!(cells.len() > 1000 && states.rows().all(|state| learned.region().remoteness(state) < 0.03));
     let [raw, truth] = [learned.correction().raw().evaluate(&states), System::Kepler.evaluate(&states)];
+    // The data's semi-major axes, 0.8 to 1.2, give energies from −0.63 to −0.41.
+    assert!(truth.energies.iter().all(|energy| (-0.7..-0.35).contains(energy)));
     let offsets: Vec<_> =
         (0..cells.len()).map(|cell| raw.energies[cell] - truth.energies[cell] - cells[cell].1).collect();
     assert_close(&offsets, &vec![offsets[0]; offsets.len()], 1e-9);

@@ -11,8 +11,7 @@ const DOWNLOAD_PATIENCE_MS = 120_000;
 const CRASH: Reply = { hasCrashed: true };
 
 /** `currentScript` is known only while the script first runs. An inline script has no files beside it. */
-const script =
-  typeof document === "undefined" ? undefined : (document.currentScript as HTMLScriptElement | null)?.src;
+const script = (document.currentScript as HTMLScriptElement | null)?.src;
 const beside = (name: string): string | undefined =>
   script && URL.canParse(".", script) ? new URL(name, script).href : undefined;
 const [webgpuUrl, unpackUrl] = [beside("shnn-webgpu.js"), beside("shnn-unpack.js")];

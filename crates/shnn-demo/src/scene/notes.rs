@@ -108,7 +108,7 @@ pub(super) fn of_figures(parts: &Composition) -> Vec<Note> {
         ),
         listing(NoteKind::TooRough, gaps, parts.too_rough.iter().map(Series::label)),
         has_veil.then(|| {
-            note(NoteKind::NoData, "grey marks where there were no data, so the model says nothing there")
+            note(NoteKind::NoData, "grey marks where this plane had no data, so the model says nothing there")
         }),
     ];
     notes.into_iter().flatten().collect()

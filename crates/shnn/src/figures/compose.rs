@@ -76,6 +76,10 @@ impl Choices<'_> {
 impl Comparison<'_> {
     /// Composes `view`. For the mechanism, which only the page draws, that is just the orbits.
     pub async fn compose(&self, view: View, choices: &Choices<'_>) -> Result<Composition, Error> {
+        // Orbits need the whole plane.
+        let close_up =
+            matches!(view, View::ErrorMap | View::LevelSets).then(|| choices.slice.close_up()).flatten();
+        let choices = &Choices { slice: close_up.as_ref().unwrap_or(choices.slice), ..*choices };
         let (slice, mut parts) = (choices.slice, Composition::default());
         let (learned, order) = self.main();
         view.check(ModelFacts {
@@ -169,9 +173,7 @@ impl Comparison<'_> {
 
     /// Each cell has the model's own error at its centre.
     async fn error_map(&self, choices: &Choices<'_>, parts: &mut Composition) -> Figure {
-        let close_up = choices.slice.close_up();
-        let (slice, deadline, model) =
-            (close_up.as_ref().unwrap_or(choices.slice), choices.deadline(), self.front());
+        let (slice, deadline, model) = (choices.slice, choices.deadline(), self.front());
         let [first, mut size] =
             MAP_SIZES.map(|size| ((size as f64 / slice.data_share().sqrt()) as usize).min(LARGEST_MAP));
         if model.is_costly() {

@@ -1,11 +1,14 @@
 //! Figures over a plane of phase space.
 
+use super::slice::SMALL_SHARE;
 use super::{Series, Slice, Trajectory};
 use crate::{Pairs, States};
 use shnn_dynamics::statistics::quantile;
 use shnn_plot::{Figure, Grid, Mark, Point, Shape, Style, Weight};
 
 const LEVELS: usize = 9;
+/// Where the data are a sliver of the plane, more would run together.
+const FEW_LEVELS: usize = 2;
 const SHOWN_PAIRS: usize = 70;
 /// Medians and levels are judged from every so many values of a grid.
 const STRIDE: usize = 7;
@@ -23,12 +26,13 @@ pub fn aligned(learned: &Grid, reference: &Grid) -> Grid {
 }
 
 /// The level sets of each surface, at the levels of the first.
-fn level_marks(surfaces: &[(Series, Grid)], weight: Weight) -> Vec<Mark> {
+fn level_marks(slice: &Slice, surfaces: &[(Series, Grid)], weight: Weight) -> Vec<Mark> {
     let Some((_, first)) = surfaces.first() else { return Vec::new() };
+    let count = if slice.data_share() < SMALL_SHARE { FEW_LEVELS } else { LEVELS };
     // Levels that enclose evenly growing lengths, so that the lines are evenly spaced.
-    let share = |level: usize| 0.95 * (level as f64 / LEVELS as f64).powf(1.6);
+    let share = |level: usize| 0.95 * (level as f64 / count as f64).powf(1.6);
     let levels =
-        (1..=LEVELS).map(|level| finite_quantile(first.values.iter().copied().step_by(STRIDE), share(level)));
+        (1..=count).map(|level| finite_quantile(first.values.iter().copied().step_by(STRIDE), share(level)));
     let levels: Vec<_> = levels.filter(|level| level.is_finite()).collect();
     let mark = |(series, grid): &(Series, Grid)| {
         series.mark(Shape::Lines(aligned(grid, first).contours(&levels), weight)).as_part("level set")
@@ -69,7 +73,7 @@ pub(super) fn level_sets(slice: &Slice, surfaces: &[(Series, Grid)], pairs: Opti
     slice.figure(
         "Level sets of H",
         true,
-        [level_marks(surfaces, Weight::Thin), pair_marks(slice, pairs)].concat(),
+        [level_marks(slice, surfaces, Weight::Thin), pair_marks(slice, pairs)].concat(),
     )
 }
 
@@ -87,7 +91,7 @@ pub fn phase_portrait(
 ) -> Figure {
     let marks = [
         vec![Mark::new(field, Style::Guide, Shape::Arrows(arrows))],
-        level_marks(surfaces, Weight::Faint),
+        level_marks(slice, surfaces, Weight::Faint),
         pair_marks(slice, pairs),
         orbit_marks(slice, trajectories),
     ];

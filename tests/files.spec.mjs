@@ -67,6 +67,7 @@ test("a natively trained model opens by the picker, with its history and command
     /^shnn train spring --h 0.2 .*--epochs 300 --learning-rate 0.01/,
   );
   await expectRedrawn(demo, before);
+  await settled(demo);
   expect((await scores(demo)).at(-1) / native.eps_h).toBeCloseTo(1, 1);
 
   const portrait = await drawn(demo);

@@ -13,6 +13,7 @@ import {
   test,
 } from "./support/fixtures.mjs";
 import { exported, metadataOf } from "./support/models.mjs";
+import { settled } from "./support/reader.mjs";
 
 async function open(page, site, fragment = "") {
   await page.goto(`${site.origin}/${fragment}`);
@@ -90,7 +91,8 @@ test("nonsense in the address gets a message, as text, and the page works", asyn
 });
 
 test("a click on the portrait or a drag of the bob starts a new orbit", async ({ page, site }) => {
-  const demo = await open(page, site);
+  const demo = await open(page, site, "#h=0.3");
+  await settled(demo);
   const before = await drawn(demo);
   const position = { x: 420, y: 150 };
   await mainCanvas(demo).hover({ position });
@@ -100,7 +102,9 @@ test("a click on the portrait or a drag of the bob starts a new orbit", async ({
   );
   expect(energy).toBeCloseTo(p ** 2 / 2 + 1 - Math.cos(q), 2);
   await mainCanvas(demo).click({ position });
-  expect(await startOf(demo)).toEqual([expect.closeTo(p, 2), expect.closeTo(q, 2)]);
+  // The values are those of the nearest point at which the models were evaluated.
+  const [startP, startQ] = await startOf(demo);
+  expect(Math.max(Math.abs(startP - p), Math.abs(startQ - q))).toBeLessThan((2 * Math.PI) / 40);
   await expectRedrawn(demo, before);
 
   const box = await demo.locator(".beside .frame").boundingBox();

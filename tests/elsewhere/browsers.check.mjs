@@ -24,7 +24,7 @@ async function trainTwice() {
   const demo = document.querySelector("shnn-demo");
   const canvas = demo.shadowRoot.querySelector(".main canvas");
   const results = [];
-  for (const h of ["0.4", "0.8"]) {
+  for (const h of ["0.4", "0.2"]) {
     demo.setAttribute("h", h);
     const { eps_h } = await demo.train();
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -47,6 +47,8 @@ for (const [name, [command, alwaysMatch]] of Object.entries(BROWSERS)) {
       const { sessionId, capabilities } = await post(`${driver}/session`, { capabilities: { alwaysMatch } });
       const session = `${driver}/session/${sessionId}`;
       console.log(name, capabilities.browserVersion);
+      // As generous as the tests, since no check is about time.
+      await post(`${session}/timeouts`, { script: test.info().timeout });
       await post(`${session}/window/rect`, { width: 1280, height: 860 });
       for (const [page, url] of Object.entries(urls)) {
         await post(`${session}/url`, { url });

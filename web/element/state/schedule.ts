@@ -12,8 +12,8 @@ export const UNPACED_ROUNDS = 1e9;
 const TRAINING_SHARE = 3;
 /** How long other work may wait for a figure. Longer than this, a reader takes the page to be stuck. */
 const PATIENCE_SECONDS = 0.5;
-/** How long the news of a model waits for the numbers in its legend. A wide network's take far longer. */
-const LEGEND_SECONDS = 2;
+/** The news of a model waits for the numbers in its legend, but not behind a figure as slow as a section. */
+const LEGEND_SECONDS = 20;
 
 export type Task =
   | { kind: "begin"; ticket: number; tables: Table[] }
@@ -116,7 +116,8 @@ export function isSettled(state: State): boolean {
   const awaitsNumbers =
     figure.kind === "drawn" &&
     (figure.pending.includes("order") || figure.scene.legend.some((entry) => entry.is_pending));
-  return !awaitsNumbers || shown.drawingSeconds > LEGEND_SECONDS;
+  // A wide network's numbers take many seconds.
+  return !awaitsNumbers || shown.about.is_wide || shown.drawingSeconds > LEGEND_SECONDS;
 }
 
 /** Whether there are weights of the latest request that will stay as they are. */

@@ -133,6 +133,7 @@ function checkEnding(demo) {
   const { state } = demo.send({ type: "visibility", isVisible: true }).settle();
   assert.ok(isAtRest(state), "the work ends, or is paused");
   assert.ok(faultOf(state) ?? isFigureWhole(state), "a whole figure or a message");
+  if (state.activity.kind === "training") assert.match(statusOf(state).facts, /^Paused/);
   const link = linkOf(state);
   if (!isSettled(state) || state.figure.kind !== "drawn" || [link.model, link.data].includes("local")) return;
   if (link.model !== undefined && !openedFile(state)) return;

@@ -129,7 +129,7 @@ export class Pretend {
       const [fitted, done] = [epoch >= EPOCHS, epoch > EPOCHS + 1];
       const step = {
         phase: fitted ? "test" : "fit",
-        solver: "adamw",
+        solver: epoch < 1 ? "direct" : "adamw",
         device: "cpu",
         fraction: null,
         revision: 0,

@@ -77,7 +77,7 @@ function ofTraining(state: State, isPaused: boolean): { brief: string; loss: str
   const step = stepOf(state);
   const isIterating = step?.phase === "exact-fit" || (step?.phase === "fit" && step.solver !== "direct");
   if (missingData(state) !== undefined) return { brief: "Reading the table…", loss: "" };
-  if (step?.test_loss == null || step.fitted || !isIterating || state.fit?.run.is_instant)
+  if (step?.test_loss == null || step.fitted || !(isIterating || isPaused) || state.fit?.run.is_instant)
     return { brief: PHASES[step?.phase ?? "data"], loss: "" };
   const stage =
     state.fit?.run.scheme === "exact" && step.phase === "fit" ? " of the midpoint fit that comes first" : "";

@@ -21,7 +21,7 @@ const SOURCES = {
   "three schemes, with noise and pairs": [
     "h=0.5&scheme=all&noise=0.002&seed=3&width=40&samples=400&pairs=on&order=4&view=unstructured",
   ],
-  "a formula": ["hamiltonian=p^2/2%2Bq^4/4&region=-1.5:1.5&h=0.3&order=4&view=error-map"],
+  "a formula": ["hamiltonian=p^2/2%2Bq^2/4&region=-1:1&h=0.3&order=4&view=error-map"],
   "the example recording": ["data=example&pairs=on&view=misfit"],
   "a recording from a URL": ["data=spring.csv&q=x", undefined, /every row and column of spring.csv/],
   "the reader's own recording": [

@@ -146,7 +146,9 @@ export class ShnnDemo extends HTMLElement implements ShnnDemoElement {
     applyPatch(this, difference(written, state.attributes));
     this.#layout.update(state);
     const link = linkOf(state);
-    if (before.activity.kind !== "idle" && !areEqual(linkOf(before), link)) this.onLinkChange?.(link);
+    // An address that the demo has only just read is left as it is, unless the demo has corrected it.
+    const isNew = before.activity.kind !== "idle" && !areEqual(linkOf(before), link);
+    if (isNew || !areEqual(written, state.attributes)) this.onLinkChange?.(link);
 
     const events = announcements(before, state, this.#announced);
     if (isSettled(state)) this.#announced = state.ticket;

@@ -43,12 +43,18 @@ function moveTo(state: State, attributes: Attributes): State {
   return isSameSystem(state.options, moved.options) && !openedFile(state) ? moved : withoutSystem(moved);
 }
 
+/** The attributes stop naming a model that could not be opened. */
+function withoutRefusedModel(state: State): State {
+  return openedFile(state) ? state : withAttributes(state, patched(state.attributes, NO_FILES));
+}
+
 function offerAttribute(state: State, model: string): State {
   if (model !== LOCAL) {
     const sources = [model, ...(state.options.compare?.split(/\s+/, 2) ?? [])];
     return { ...state, offer: { from: "attribute", sources, name: nameOf(model) }, refusal: undefined };
   }
-  if (!state.localModel) return { ...state, offer: undefined, refusal: notInLink("model") };
+  if (!state.localModel)
+    return { ...withoutRefusedModel(state), offer: undefined, refusal: notInLink("model") };
   const { files, name, result } = state.localModel;
   return { ...state, offer: { from: "attribute", sources: files, name, result }, refusal: undefined };
 }
@@ -109,7 +115,9 @@ export function change(state: State, patch: Patch): State {
   const touches = (names: Name[]): boolean => names.some((name) => name in patch);
   if (!touches(TRAINING_NAMES)) {
     const isStartChosen = state.isStartChosen || "start" in patch;
-    return withAttributes({ ...state, isStartChosen, refusal: undefined }, patched(state.attributes, patch));
+    // A refused URL stays in the address as long as its message does, so that a reload can try it again.
+    const { attributes } = state.offer ? state : withoutRefusedModel(state);
+    return withAttributes({ ...state, isStartChosen, refusal: undefined }, patched(attributes, patch));
   }
   const settings = shownSettings(state);
   if (!settings) return { ...state, refusal: NO_DATA };

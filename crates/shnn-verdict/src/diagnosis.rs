@@ -28,6 +28,8 @@ const COARSE_TURN: f64 = 0.85;
 const SLIGHT: f64 = 0.01;
 /// A loss of less than this share of the energy within the span moves no orbit by a percent.
 const LEAST_DECAY: f64 = 2e-3;
+/// This loss puts a pendulum that swings to the horizontal about 4% out of phase within the span.
+const TELLING_DECAY: f64 = 0.015;
 
 /// What is known of a fit, besides its errors.
 #[derive(Debug, Clone, Copy)]
@@ -84,6 +86,13 @@ fn turn_per_row(scales: &Scales, circumstances: &Circumstances) -> f64 {
 
 fn name(scales: &Scales, coordinate: usize) -> String {
     coordinate_names(scales.region.dim()).swap_remove(coordinate)
+}
+
+/// Friction that single steps barely show. A period that depends on the amplitude turns the energy
+/// that it takes into a far larger error of phase.
+pub async fn slight_friction(model: &dyn Hamiltonian, sample: &Sample, scales: &Scales) -> Option<Cause> {
+    let Decay { rate } = Decay::new(sample, &Misfit::new(model, sample, scales).await)?;
+    (rate * PERIODS * scales.period > TELLING_DECAY).then_some(Cause::Friction { rate })
 }
 
 /// The causes of a poor `prediction` that the evidence supports, the weightiest first. There is at least one.

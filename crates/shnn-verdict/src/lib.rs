@@ -12,11 +12,13 @@ mod prediction;
 mod reference;
 mod residuals;
 mod scales;
+mod steps;
 
 pub use cause::Cause;
-pub use diagnosis::{Circumstances, GeneralFit, diagnose, standing_faults};
-pub use forecasts::{along_tracks, over_pairs};
+pub use diagnosis::{Circumstances, GeneralFit, diagnose, slight_friction, standing_faults};
+pub use forecasts::Forecasts;
 pub use misfit::{Misfit, Sample};
 pub use prediction::{Basis, FieldError, PERIODS, Prediction};
 pub use reference::{against, field_error};
 pub use scales::Scales;
+pub use steps::{noise, over_pairs};

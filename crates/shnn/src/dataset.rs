@@ -89,10 +89,7 @@ impl Dataset {
 
     /// The loss of `scheme`. Pairs that `are_exact` have no noise.
     pub(crate) fn problem(&self, scheme: Scheme, are_exact: bool) -> Problem {
-        let [train, held_out] =
-            [&self.train, &self.validation].map(|pairs| Regression::from_pairs(pairs, scheme));
-        let flow = || FlowPairs { train: self.train.clone(), held_out: self.validation.clone(), are_exact };
-        Problem { train, held_out, region: self.region.clone(), flow: (scheme == Scheme::Exact).then(flow) }
+        problem([&self.train, &self.validation], &self.region, scheme, are_exact)
     }
 
     /// Enough pairs to show what a model does not explain.
@@ -101,6 +98,13 @@ impl Dataset {
         let steps = if pairs.has_one_step() { Vec::new() } else { pairs.h };
         Snapshots { moments, starts: pairs.starts, ends: pairs.ends, steps }
     }
+}
+
+/// The loss of `scheme` on training and held-out pairs.
+pub(crate) fn problem(pairs: [&TimedPairs; 2], region: &Region, scheme: Scheme, are_exact: bool) -> Problem {
+    let [train, held_out] = pairs.map(|pairs| Regression::from_pairs(pairs, scheme));
+    let flow = || FlowPairs { train: pairs[0].clone(), held_out: pairs[1].clone(), are_exact };
+    Problem { train, held_out, region: region.clone(), flow: (scheme == Scheme::Exact).then(flow) }
 }
 
 /// The rows in a random order, of which the first fifth is held out.

@@ -2,15 +2,13 @@
 
 use crate::dataset::Dataset;
 use crate::resume::recorded_settings;
-use crate::{Basis, Cause, Conflict, Error, Hamiltonian, Learned, Misfit, Order, Pairs, Prediction, RunSpec};
-use crate::{Settings, Source, States, TimedPairs, Verdict, quick_fit};
+use crate::{Cause, Conflict, Error, Hamiltonian, Learned, Misfit, Order, Pairs, Prediction, RunSpec};
+use crate::{Settings, Source, States, TimedPairs, Verdict};
 use shnn_data::{Blocks, PairEnd};
 use shnn_dynamics::{Stream, VectorField, pace, statistics::mean};
-use shnn_loss::Regression;
 use shnn_model::Snapshots;
-use shnn_train::{FieldNetwork, Problem};
-use shnn_verdict::{Circumstances, PERIODS, Sample, Scales};
-use std::f64::consts::TAU;
+use shnn_train::FieldNetwork;
+use shnn_verdict::{Circumstances, Forecasts, Sample, Scales};
 
 /// The operations of one test, unless even the fewest orbits need more: a few tenths of a second.
 const WORK: f64 = 3e9;
@@ -23,9 +21,10 @@ const MOST_FORECASTS: usize = 24;
 const STARTS_PER_ORBIT: usize = 10;
 const PAIRS_PER_ORBIT: usize = 15;
 const FIELD_POINTS: usize = 200;
-/// Each half of a recording is made of this many runs of time, since pairs that overlap share their noise.
-const RUNS: usize = 20;
-
+/// Forecasts this many times worse than noise alone would make them show an error of the model's own.
+const ABOVE_NOISE: f64 = 2.5;
+/// Single steps that add up to this are worth searching for friction.
+const SUSPECT: f64 = 5e-3;
 /// An error of this share of a model's misfit is not seen in its verdict.
 const UNSEEN: f64 = 1e-3;
 
@@ -90,41 +89,43 @@ impl<'a> Examination<'a> {
     }
 
     /// On measured data, of which `all` are pairs. A recording is tested on the rows that `blocks`
-    /// keep for that, and a table of pairs on `test`.
+    /// keep for that, and a table of pairs on `test`. Also says whether noise is all that they show.
     async fn on_data(
         &self,
         source: &Source,
         all: &Sample,
         test: &TimedPairs,
         blocks: Option<&Blocks>,
-    ) -> Verdict {
-        let sample = all.thinned(PAIRS_PER_ORBIT * self.orbits);
-        let (scales, mut circumstances) =
-            (Scales::of_sample(&self.learned.region(), &sample), self.circumstances(&sample));
+    ) -> (Verdict, bool) {
+        let (sample, region) = (all.thinned(PAIRS_PER_ORBIT * self.orbits), self.learned.region());
+        let (scales, mut circumstances) = (Scales::of_sample(&region, &sample), self.circumstances(&sample));
         let (model, tolerance) = (&*self.model, (UNSEEN * misfit(self.learned)).clamp(1e-7, 1e-5));
-        let prediction = match source {
-            Source::Recording(recording) => {
-                circumstances.differenced_step = recording.has_estimated_momenta().then(|| recording.step());
-                shnn_verdict::along_tracks(
-                    model,
-                    &recording.tracks(blocks),
-                    &scales,
-                    tolerance,
-                    (self.orbits / 3).clamp(FEWEST_ORBITS, MOST_FORECASTS),
-                )
-                .await
+        let is_noise = |verdict: &Verdict| matches!(verdict.causes[..], [Cause::Noise { .. }]);
+        let Source::Recording(recording) = source else {
+            // A rollout stops where it leaves the region, so steps that do are no test of one.
+            let test = test.thinned(PAIRS_PER_ORBIT * self.orbits);
+            let staying: Vec<_> =
+                (0..test.len()).filter(|&row| region.contains(test.ends.row(row))).collect();
+            let test = if 4 * staying.len() > test.len() { test.select(&staying) } else { test };
+            let prediction = shnn_verdict::over_pairs(model, &test, &scales, tolerance).await;
+            let mut verdict = self.explain(prediction, &sample, &scales, circumstances).await;
+            if verdict.causes.is_empty() && verdict.prediction.worst_tenth > SUSPECT {
+                verdict.causes.extend(shnn_verdict::slight_friction(model, &sample, &scales).await);
             }
-            _ => {
-                shnn_verdict::over_pairs(
-                    model,
-                    &test.thinned(PAIRS_PER_ORBIT * self.orbits),
-                    &scales,
-                    tolerance,
-                )
-                .await
-            }
+            let is_all_noise = is_noise(&verdict);
+            return (verdict, is_all_noise);
         };
-        self.explain(prediction, &sample, &scales, circumstances).await
+        circumstances.differenced_step = recording.has_estimated_momenta().then(|| recording.step());
+        let (tracks, count) =
+            (recording.tracks(blocks), (self.orbits / 3).clamp(FEWEST_ORBITS, MOST_FORECASTS));
+        let forecasts = Forecasts::new(model, &tracks, &scales, tolerance, count).await;
+        let verdict = self.explain(forecasts.prediction(), &sample, &scales, circumstances).await;
+        let is_all_noise = is_noise(&verdict) && {
+            let noise =
+                shnn_verdict::noise(model, &sample.pairs.thinned(2 * self.orbits), &scales, tolerance).await;
+            verdict.prediction.worst_tenth < ABOVE_NOISE * forecasts.noise_floor(&noise).await.worst_tenth
+        };
+        (verdict, is_all_noise)
     }
 
     fn circumstances(&self, sample: &Sample) -> Circumstances {
@@ -184,33 +185,6 @@ impl<'a> Examination<'a> {
         }
         Verdict { prediction, causes }
     }
-
-    /// Where noise is all that the data show, they cannot measure the model's far smaller error. Two
-    /// fits to halves of them differ by √2 times the error of each, which falls as the root of the pairs.
-    async fn by_halves(&self, source: &Source, spec: &RunSpec, data: &Dataset) -> Result<Prediction, Error> {
-        let (quick, all) = (spec.quick(source)?, &data.all.pairs);
-        let halves = [0, 1].map(|half| {
-            let rows: Vec<_> = (0..all.len()).filter(|row| row * 2 * RUNS / all.len() % 2 == half).collect();
-            Regression::from_pairs(&all.select(&rows).thinned(quick_fit::PAIRS), quick.regression_scheme())
-        });
-        let mut fits = Vec::new();
-        for [train, held_out] in [[0, 1], [1, 0]].map(|parts| parts.map(|half| halves[half].clone())) {
-            let learned = quick
-                .fit_plainly(Problem { train, held_out, region: data.region.clone(), flow: None }, data.h)
-                .await?;
-            // The bias of the step is the same in both, so it needs no correction.
-            fits.push(learned.correction().raw());
-        }
-        let starts = data.train.starts.thinned(STARTS_PER_ORBIT * MOST_ORBITS);
-        let scales = Scales::new(&data.region, &starts, &fits[0].evaluate(&starts).fields);
-        let apart = shnn_verdict::against(&fits[0], &fits[1], &starts, &scales, MOST_ORBITS).await;
-        let factor = (0.5 * halves[0].len() as f64 / data.train.len() as f64).sqrt();
-        Ok(apart.rescaled(
-            factor,
-            PERIODS * TAU * self.learned.order_choice().truncation_share(),
-            Basis::Halves,
-        ))
-    }
 }
 
 impl Learned {
@@ -245,7 +219,7 @@ impl Learned {
         Ok(Some(match source.truth() {
             _ if sample.pairs.is_empty() => return Err(Conflict::EmptyTest.into()),
             Some(truth) => examination.against_truth(&*truth, &sample).await?,
-            None => examination.on_data(source, &sample, &sample.pairs, None).await,
+            None => examination.on_data(source, &sample, &sample.pairs, None).await.0,
         }))
     }
 
@@ -262,9 +236,10 @@ impl Learned {
                 .against_truth(&*truth, &data.all.thinned(PAIRS_PER_ORBIT * MOST_ORBITS))
                 .await;
         }
-        let mut verdict = examination.on_data(source, &data.all, &data.test, data.blocks.as_ref()).await;
-        if let [Cause::Noise { .. }] = verdict.causes[..] {
-            let estimate = examination.by_halves(source, spec, data).await?;
+        let (mut verdict, is_all_noise) =
+            examination.on_data(source, &data.all, &data.test, data.blocks.as_ref()).await;
+        if is_all_noise {
+            let estimate = crate::halves::estimate(self, &spec.quick(source)?, data).await?;
             if estimate.worst_tenth < verdict.prediction.worst_tenth {
                 verdict.causes.retain(|_| estimate.is_poor());
                 verdict.prediction = estimate;

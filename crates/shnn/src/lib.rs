@@ -18,6 +18,7 @@ mod dataset;
 mod device;
 mod error;
 pub mod figures;
+mod halves;
 mod job;
 mod judge;
 mod learned;

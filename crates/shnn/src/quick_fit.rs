@@ -1,8 +1,8 @@
 //! A small fit by `direct`, for choices and estimates that need several.
 
 use crate::{Error, Learned, Model, RunSpec, Scheme, Settings, Solver, Source};
-use shnn_model::Details;
-use shnn_train::{Problem, Training};
+use shnn_model::{Details, Weights};
+use shnn_train::{Plan, Problem, Training};
 
 /// The most pairs of a quick fit.
 pub(crate) const PAIRS: usize = 2_500;
@@ -32,12 +32,20 @@ impl RunSpec {
         self.scheme.one_step().unwrap_or_default()
     }
 
-    /// Fits pairs that are `h` apart, and keeps nothing but the network and its region.
-    pub(crate) async fn fit_plainly(&self, problem: Problem, h: f64) -> Result<Learned, Error> {
+    /// Fits pairs that are `h` apart, and keeps nothing but the network and its region. A problem
+    /// through the flow needs a `guess`.
+    pub(crate) async fn fit_plainly(
+        &self,
+        problem: Problem,
+        h: f64,
+        guess: Option<&Weights>,
+    ) -> Result<Learned, Error> {
+        let scheme = problem.flow.is_none().then(|| self.regression_scheme());
         let details = Details { region: Some(problem.region.clone()), ..Details::default() };
-        let training = Training::new(problem, self.plans.clone());
+        let plans = self.plans.iter().map(|plan| Plan { guess: guess.cloned(), ..plan.clone() }).collect();
+        let training = Training::new(problem, plans);
         training.run(None).await?;
         let weights = training.best().await?.ok_or(Error::NotStarted)?.weights;
-        Ok(Learned::with_truth(Model { weights, scheme: Some(self.regression_scheme()), h, details }, None))
+        Ok(Learned::with_truth(Model { weights, scheme, h, details }, None))
     }
 }

@@ -30,7 +30,8 @@ impl Race<'_> {
     /// The mean distance, in units of the spreads, from the ends to what a fit at `h` predicts.
     async fn error_at(&self, h: f64, is_own_step: bool) -> Result<f64, Error> {
         let data = Dataset::new(self.source, &self.quick, h, Some(self.blocks), true).await?;
-        let learned = self.quick.fit_plainly(data.problem(self.quick.regression_scheme(), false), h).await?;
+        let learned =
+            self.quick.fit_plainly(data.problem(self.quick.regression_scheme(), false), h, None).await?;
         if learned.order_choice_paced().await.truncation_share() > MOST_TRUNCATION && !is_own_step {
             return Ok(f64::INFINITY);
         }

@@ -18,7 +18,7 @@ const SYSTEMS: [(&str, f64, f64); 7] = [
     ("p^2/2 + 2*ln(cosh(q))", 1.7, 5.4),
     ("(p1^2 + p2^2 + q1^2 + 1.7*q2^2)/2 + 0.3*q1^2*q2", 0.7, 6.3),
 ];
-const ROLLOUTS: usize = 8;
+const ROLLOUTS: usize = 12;
 /// A fit with a rollout this far off must get a warning. One whose rollouts are all within `GOOD` should not.
 const BAD: f64 = 0.05;
 const GOOD: f64 = 0.01;
@@ -86,7 +86,7 @@ impl Case {
         States::new(states.dim(), states.values().iter().enumerate().map(noisy).collect())
     }
 
-    /// The trained model, and the largest error of its rollouts. `None` if the data are refused.
+    /// The trained model, and the largest error of its rollouts. `None` if the data are refused, or nothing is shown.
     fn run(&self, seed: u64, rng: &mut Rng) -> Option<(Trained, f64)> {
         let (formula, half_width, period) = SYSTEMS[self.system];
         let motion =
@@ -95,7 +95,10 @@ impl Case {
             (Region::cube(motion.hamiltonian.dim(), half_width), self.step * period, self.noise * half_width);
         // Two degrees of freedom would otherwise take a minute each.
         let mut settings = Settings { seed: Some(seed), solver: Some(Solver::Direct), ..Settings::default() };
-        let inner = Region::cube(region.dim(), 0.65 * half_width);
+        let inner = Region::cube(
+            region.dim(),
+            if matches!(self.kind, Kind::States | Kind::Positions) { 0.65 } else { 0.9 } * half_width,
+        );
         let is_lively =
             |state: &&[f64]| state.iter().map(|x| x * x).sum::<f64>() > (0.3 * half_width).powi(2);
         let mut starts: Vec<_> = inner
@@ -139,11 +142,15 @@ impl Case {
         let errors = starts
             .iter()
             .filter_map(|(from, start)| self.rollout_error(&trained, &motion, (*from, start), period, rng));
-        let worst = errors.reduce(f64::max)?;
-        Some((trained, worst))
+        let (errors, last): (Vec<_>, Vec<_>) = errors.unzip();
+        let worst = errors.into_iter().reduce(f64::max)?;
+        // A fit whose rollouts nearly all stop early has not been shown to be good.
+        (worst >= GOOD || 4 * last.iter().filter(|lasts| **lasts).count() >= ROLLOUTS)
+            .then_some((trained, worst))
     }
 
-    /// The largest error of any coordinate, over that coordinate's amplitude, until the rollout stops.
+    /// The largest error of any coordinate, over that coordinate's amplitude, until the rollout stops,
+    /// and whether it lasted.
     fn rollout_error(
         &self,
         trained: &Trained,
@@ -151,7 +158,7 @@ impl Case {
         (from, start): (f64, &[f64]),
         period: f64,
         rng: &mut Rng,
-    ) -> Option<f64> {
+    ) -> Option<(f64, bool)> {
         let passed = ticks(period / 20.0, 81);
         let times: Vec<_> = passed.iter().map(|time| from + time).collect();
         let mut truth =
@@ -174,7 +181,7 @@ impl Case {
         );
         let Ok(orbits) = learned.integrator(&model, 1e-6).at_most(2_000).orbits(&truth.slice(0..1), &times)
         else {
-            return Some(2.0);
+            return Some((2.0, false));
         };
         let rows = orbits[0].times.len() - usize::from(orbits[0].left_region);
         let error = |index: usize| {
@@ -187,7 +194,7 @@ impl Case {
                 .map(|(a, b)| (a - b).abs());
             gaps.fold(0.0, f64::max) / (0.5 * (high - low))
         };
-        (0..truth.dim()).map(error).reduce(f64::max)
+        Some(((0..truth.dim()).map(error).fold(0.0, f64::max), !orbits[0].left_region))
     }
 }
 

@@ -50,6 +50,7 @@ const SOURCES = {
 
 for (const [name, [fragment, prepare, contents = /^$/]] of Object.entries(SOURCES)) {
   test(`the single file matches the page for ${name}`, async ({ page, site, context }, info) => {
+    test.slow();
     site.add("/spring.csv", recording());
     await page.goto(`${site.origin}/shnn-standalone.html#${fragment}`);
     const demo = page.locator("shnn-demo");

@@ -3,6 +3,9 @@ import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { downloadBy, expect, inkOf, mainCanvas } from "./fixtures.mjs";
 
+/** "Error against h" trains two dozen networks. */
+const SLOWEST_FIGURE_MS = 300_000;
+
 export const press = (demo, name) => demo.getByRole("button", { name, exact: true }).click();
 
 /** Drops files, each a name and its bytes, on an element. */
@@ -30,7 +33,7 @@ export const PROSE = "Dear reader,\nthese are notes, and no numbers.\nYours,\nth
 
 /** Waits until the figure is whole, or there will be none. */
 export async function settled(demo) {
-  await expect(demo.locator(".main")).toHaveAttribute("aria-busy", "false");
+  await expect(demo.locator(".main")).toHaveAttribute("aria-busy", "false", { timeout: SLOWEST_FIGURE_MS });
   await expect(demo.locator(".working").filter({ hasNotText: "Paused" })).toBeHidden();
 }
 

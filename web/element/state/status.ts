@@ -79,8 +79,8 @@ function ofTraining(state: State, isPaused: boolean): { brief: string; loss: str
   if (missingData(state) !== undefined) return { brief: "Reading the table…", loss: "" };
   if (step?.test_loss == null || step.fitted || !(isIterating || isPaused) || state.fit?.run.is_instant)
     return { brief: PHASES[step?.phase ?? "data"], loss: "" };
-  const stage =
-    state.fit?.run.scheme === "exact" && step.phase === "fit" ? " of the midpoint fit that comes first" : "";
+  const isStarting = state.fit?.run.scheme === "exact" && aboutOf(state)?.scheme !== "exact";
+  const stage = isStarting ? " of the midpoint fit that comes first" : "";
   return {
     brief: `${isPaused ? "Paused at" : `Training on ${deviceName(step.device)}:`} epoch ${step.epoch}${stage}`,
     loss: `, held-out loss ${scientific(step.test_loss)}.`,

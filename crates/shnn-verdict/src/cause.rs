@@ -22,6 +22,7 @@ pub enum Cause {
     FewData {
         pairs: usize,
     },
+    ThinOrbits,
     SmallNetwork,
     LittleTraining,
     Angle {
@@ -75,6 +76,10 @@ impl fmt::Display for Cause {
             Self::FewData { pairs } => {
                 write!(out, "there are too few data: {pairs} pairs do not fix the motion between them. Give more")
             }
+            Self::ThinOrbits => out.write_str(
+                "the data are too few: they lie on a few thin orbits, and the fit ripples between those. Record more \
+                 amplitudes, or let one die down",
+            ),
             Self::SmallNetwork => out.write_str(
                 "the network is too small for the detail of this H. Make it wider or deeper, or narrow the region",
             ),

@@ -20,8 +20,12 @@ const LONG_STEP: f64 = 0.1;
 const ALIASED_STEP: f64 = 0.45;
 /// An effect is a cause only if it alone would give this share of the error.
 const EXPLAINS: f64 = 0.1;
-/// Orbits are sensitive if they stray this many times further than the field's error adds up to.
-const AMPLIFIED: f64 = 1.0;
+/// A misfit below this moves no orbit by a tenth of a percent.
+const EXACT_FIT: f64 = 3e-5;
+/// At a short step, a truncation error of this share of H's spread comes from ripples in the network.
+const DIVERGING: f64 = 1e-3;
+/// A loss of energy moves a strongly nonlinear orbit by up to this many times its own share.
+const SHEAR: f64 = 10.0;
 /// A smoothed velocity is 2% low from about five rows to a period, when a row turns the phase by this.
 const COARSE_TURN: f64 = 0.85;
 /// A residual below this share of the motion is no sign of a wrong kind of model.
@@ -42,6 +46,8 @@ pub struct Circumstances {
     pub truncation: f64,
     /// How many pairs it had.
     pub pairs: usize,
+    /// Its held-out residual, as a share of the motion.
+    pub misfit: f64,
     /// Its held-out loss over its training loss.
     pub loss_ratio: f64,
     /// Whether a limit on time or epochs ended it while it was improving.
@@ -104,53 +110,75 @@ pub async fn diagnose(
     circumstances: &Circumstances,
     general_fit: GeneralFit<'_>,
 ) -> Vec<Cause> {
-    let Circumstances { scheme, h, pairs, has_added_noise, .. } = *circumstances;
-    let (share, is_exact) = (h / scales.shortest_period, scheme == Scheme::Exact);
-    let (long_step, noise) =
-        (Cause::LongStep { h, is_exact }, Cause::Noise { is_short_step: share < 0.5 * LONG_STEP });
-    let is_truncated = PERIODS * TAU * circumstances.truncation > EXPLAINS * prediction.mean;
-    let is_few = pairs < LEAST_PAIRS * scales.region.dim();
-    let is_overfit = circumstances.loss_ratio > OVERFIT;
-    let limit_of_fit = match () {
-        () if !is_exact && is_truncated && share > 0.2 * LONG_STEP => long_step.clone(),
-        () if is_overfit => Cause::FewData { pairs },
-        () if circumstances.was_cut_short => Cause::LittleTraining,
-        () if share > 2.0 * LONG_STEP => long_step,
-        () => Cause::SmallNetwork,
-    };
+    let Circumstances { scheme, h, pairs, truncation, has_added_noise, .. } = *circumstances;
+    let (share, limit) = (h / scales.shortest_period, limit_of_fit(scales, prediction, circumstances));
+    let is_recorded = sample.moments.windows(2).any(|pair| pair[0].0 == pair[1].0);
     if let Some(angle) = angle_fault(sample, scales).filter(|_| has_added_noise.is_none()) {
         return vec![angle];
     }
-    match has_added_noise {
-        _ if share > ALIASED_STEP && (is_exact || share > 0.5) => return vec![Cause::Aliasing { h }],
-        _ if scheme == Scheme::ForwardEuler => return vec![Cause::PlainHnn],
-        _ if is_few => return vec![Cause::FewData { pairs }],
+    vec![match has_added_noise {
+        _ if share > ALIASED_STEP && (scheme == Scheme::Exact || share > 0.5) => Cause::Aliasing { h },
+        _ if scheme == Scheme::ForwardEuler => Cause::PlainHnn,
+        _ if pairs < LEAST_PAIRS * scales.region.dim() => Cause::FewData { pairs },
         Some(false) => {
             let added_up = prediction.field.map_or(f64::INFINITY, |field| PERIODS * TAU * field.mean);
-            let is_sensitive = prediction.has_poor_orbits() && prediction.mean > AMPLIFIED * added_up;
-            return [limit_of_fit].into_iter().chain(is_sensitive.then_some(Cause::Sensitive)).collect();
+            let is_sensitive = prediction.has_poor_orbits()
+                && prediction.mean > added_up
+                && !matches!(limit, Cause::LongStep { .. });
+            return [limit].into_iter().chain(is_sensitive.then_some(Cause::Sensitive)).collect();
         }
-        _ => {}
-    }
+        // A diverging series leaves residuals as rough as noise, so they say nothing more.
+        _ if matches!(limit, Cause::LongStep { is_exact: false, .. }) && share > 1.5 * LONG_STEP => limit,
+        _ if is_recorded && truncation > DIVERGING && circumstances.misfit < SLIGHT => Cause::ThinOrbits,
+        _ => return from_residuals(model, sample, scales, prediction, circumstances, general_fit).await,
+    }]
+}
 
-    // A diverging series leaves residuals as rough as noise.
-    if matches!(limit_of_fit, Cause::LongStep { is_exact: false, .. })
-        && is_truncated
-        && share > 1.5 * LONG_STEP
-    {
-        return vec![limit_of_fit];
-    }
+/// Whether an error of this `share` of the motion would add up to much of the error that was found.
+fn explains(share: f64, prediction: &Prediction) -> bool {
+    PERIODS * TAU * share > EXPLAINS * prediction.mean
+}
 
+/// What limits a fit to motion that is Hamiltonian and free of noise.
+fn limit_of_fit(scales: &Scales, prediction: &Prediction, circumstances: &Circumstances) -> Cause {
+    let Circumstances { scheme, h, pairs, truncation, misfit, .. } = *circumstances;
+    let (share, is_exact) = (h / scales.shortest_period, scheme == Scheme::Exact);
+    // The series is measured well inside the region, and may diverge only near its edge. A network
+    // that fits its pairs then leaves nothing else to blame.
+    let is_series = explains(truncation, prediction) || (misfit < EXACT_FIT && share > 0.5 * LONG_STEP);
+    match () {
+        () if !is_exact && is_series && share > 0.2 * LONG_STEP => Cause::LongStep { h, is_exact },
+        () if circumstances.loss_ratio > OVERFIT => Cause::FewData { pairs },
+        () if circumstances.was_cut_short => Cause::LittleTraining,
+        () if share > 2.0 * LONG_STEP => Cause::LongStep { h, is_exact },
+        () => Cause::SmallNetwork,
+    }
+}
+
+/// The causes that what the model leaves of measured or noisy pairs points to.
+async fn from_residuals(
+    model: &dyn Hamiltonian,
+    sample: &Sample,
+    scales: &Scales,
+    prediction: &Prediction,
+    circumstances: &Circumstances,
+    general_fit: GeneralFit<'_>,
+) -> Vec<Cause> {
+    let (share, limit) =
+        (circumstances.h / scales.shortest_period, limit_of_fit(scales, prediction, circumstances));
+    let (noise, is_overfit) =
+        (Cause::Noise { is_short_step: share < 0.5 * LONG_STEP }, circumstances.loss_ratio > OVERFIT);
     let misfit = Misfit::new(model, sample, scales).await;
     let Agreement { within_trials, between_trials } = Agreement::new(sample, &misfit, scales).await;
     let agreement = within_trials.into_iter().chain(between_trials).fold(0.0, f64::max);
-    if has_added_noise.is_some() {
-        return vec![if agreement > PATTERN { limit_of_fit } else { noise }];
+    if circumstances.has_added_noise.is_some() {
+        return vec![if agreement > PATTERN { limit } else { noise }];
     }
-    let decay = Decay::new(sample, &misfit).filter(|decay| decay.rate.abs() * prediction.span > LEAST_DECAY);
+    let decay = Decay::new(sample, &misfit).filter(|decay| {
+        decay.rate.abs() * prediction.span > LEAST_DECAY.max(EXPLAINS * prediction.mean / SHEAR)
+    });
     let wandering = Wandering::new(&misfit, scales).filter(|wandering| {
-        wandering.is_present
-            && PERIODS * TAU * wandering.size / typical_energy(sample).abs() > EXPLAINS * prediction.mean
+        wandering.is_present && explains(wandering.size / typical_energy(sample).abs(), prediction)
     });
     let (explained, friction_share) = (
         explained_share(&misfit, scales, general_fit),
@@ -159,7 +187,7 @@ pub async fn diagnose(
     let is_slight =
         quantile(misfit.residuals.rows().map(|residual| length(residual, &scales.region.half_widths())), 0.5)
             < SLIGHT * scales.speed;
-    let is_limited_by_step = matches!(limit_of_fit, Cause::LongStep { .. }) && share > LONG_STEP;
+    let is_limited_by_step = matches!(limit, Cause::LongStep { .. }) && share > LONG_STEP;
     vec![match (decay, wandering) {
         (_, Some(wandering))
             if wandering.gains > PATTERN
@@ -176,7 +204,7 @@ pub async fn diagnose(
         }
         (Some(_), Some(_)) => Cause::Drive,
         _ if agreement < PATTERN && explained < PATTERN && !is_overfit => noise,
-        _ if is_limited_by_step => limit_of_fit,
+        _ if is_limited_by_step => limit,
         _ if turn_per_row(scales, circumstances) > 0.5 * COARSE_TURN && is_slight => Cause::CoarseRows,
         _ if within_trials
             .zip(between_trials)
@@ -185,7 +213,7 @@ pub async fn diagnose(
             Cause::TrialsDiffer
         }
         _ if explained > 0.5 => Cause::NotCanonical,
-        _ if limit_of_fit != Cause::SmallNetwork => limit_of_fit,
+        _ if limit != Cause::SmallNetwork => limit,
         _ if circumstances.differenced_step.is_some() && scales.region.dim() > 2 => Cause::NotCanonical,
         _ if within_trials.is_none() => Cause::SmallNetwork,
         _ => Cause::Unknown,
@@ -240,7 +268,10 @@ fn angle_fault(sample: &Sample, scales: &Scales) -> Option<Cause> {
         let runs_on = |rows: &[usize]| {
             let (low, high) = extremes(rows.iter().map(|&row| pairs.starts.row(row)[index]));
             let is_one_way = rows.windows(2).all(|pair| moves[pair[0]] * moves[pair[1]] > 0.0);
-            is_one_way && rows.len() > LEAST_PAIRS && high - low > 2.0 * TAU
+            is_one_way
+                && rows.len() > LEAST_PAIRS
+                && sample.moments[rows[rows.len() - 1]].1 - sample.moments[rows[0]].1 > scales.period
+                && high - low > 2.0 * TAU
         };
         let mut trials = rows.chunk_by(|&a, &b| sample.moments[a].0 == sample.moments[b].0);
         (jumps || trials.any(runs_on)).then(|| Cause::Angle { position: name(scales, index) })

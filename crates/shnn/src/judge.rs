@@ -143,6 +143,7 @@ impl<'a> Examination<'a> {
             h: sample.pairs.usual_step(),
             truncation: self.learned.order_choice().truncation_share(),
             pairs: recorded_settings(model).samples.unwrap_or(usize::MAX),
+            misfit: misfit(self.learned),
             loss_ratio: training.map_or(1.0, |training| training.best.test / training.best.train),
             was_cut_short,
             has_added_noise: None,

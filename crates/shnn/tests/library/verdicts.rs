@@ -79,6 +79,14 @@ fn a_named_scheme_is_kept_and_told_that_its_step_is_too_long() {
 }
 
 #[test]
+fn a_series_that_diverges_only_near_the_edge_is_still_the_steps_fault() {
+    let settings = Settings { h: Some(0.85), scheme: Some(Scheme::Midpoint), ..Settings::default() };
+    assert_cause(&shnn::train(&Source::System(System::Pendulum), &settings).unwrap(), |cause| {
+        matches!(cause, Cause::LongStep { .. })
+    });
+}
+
+#[test]
 fn positions_too_far_apart_for_a_velocity_are_said_to_be() {
     assert_cause(&train(&recording(&Motion::free(SPRING).swings(&AMPLITUDES, 0.8, 120), false)), |cause| {
         *cause == Cause::CoarseRows

@@ -7,12 +7,16 @@ Each peer gets a process of its own, so that their thread pools and GPU memory d
 import os
 import sys
 import time
-from typing import Callable
+from collections.abc import Callable
+from typing import TYPE_CHECKING, SupportsFloat
 
 import numpy as np
 
-Epoch = Callable[[], object]
-Wait = Callable[[object], object]
+if TYPE_CHECKING:
+    import torch
+
+Epoch = Callable[[], SupportsFloat]
+Wait = Callable[[SupportsFloat], float]
 REPEATS = 3
 
 
@@ -23,7 +27,7 @@ def random_data(pairs: int, dim: int) -> list[np.ndarray]:
     return [rng.uniform(-3, 3, (rows, dim)).astype(np.float32) for rows in 2 * [pairs - held_out] + 2 * [held_out]]
 
 
-def torch_network(dim: int, layers: int, width: int) -> Callable:
+def torch_network(dim: int, layers: int, width: int) -> "torch.nn.Module":
     import torch
 
     hidden = [(torch.nn.Linear(inputs, width), torch.nn.Tanh()) for inputs in [dim] + [width] * (layers - 1)]

@@ -82,7 +82,7 @@ def our_epoch(shape: Shape, device: str) -> tuple[float, float]:
 
 def peer_epoch(peer: str, device: str, shape: Shape) -> float | None:
     numbers = [shape.layers, shape.width, shape.pairs, DIMENSIONS[shape.system], shape.epochs]
-    result = subprocess.run([sys.executable, HERE / "peers.py", peer, device, *map(str, numbers)], capture_output=True, text=True)
+    result = subprocess.run([sys.executable, HERE / "peers.py", peer, device, *map(str, numbers)], capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(f"skipped {peer} on {device}: {result.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
         return None
@@ -191,7 +191,7 @@ def time_page() -> None:
 
 
 def main() -> None:
-    checked = subprocess.run([SHNN, "devices", "--check"])
+    checked = subprocess.run([SHNN, "devices", "--check"], check=False)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         devices = [entry for entry in json.loads(shnn("devices --json").output)["devices"][1:] if entry["available"]]

@@ -3,6 +3,7 @@
 import argparse
 import collections
 import copy
+import itertools
 import json
 import os
 
@@ -12,7 +13,7 @@ from safetensors.torch import save_file
 
 torch.manual_seed(0)
 widths = [4, 5, 5, 5, 5, 5, 3]
-hidden = [(torch.nn.Linear(a, b), torch.nn.Tanh()) for a, b in zip(widths, widths[1:])]
+hidden = [(torch.nn.Linear(a, b), torch.nn.Tanh()) for a, b in itertools.pairwise(widths)]
 # Twelve modules, so that "10" must not sort before "2".
 network = torch.nn.Sequential(*sum(hidden, ()), torch.nn.Linear(3, 1))
 for parameter in network.parameters():

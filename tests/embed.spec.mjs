@@ -103,7 +103,8 @@ test("the downloaded file holds all three models, works offline, and can copy it
   for (const name of ["first.html", "second.html"]) {
     await openDownload(page, await openEmbedDialog(demo), info.outputPath(name));
     expect(await exported(demo)).toEqual(model);
-    expect(await scores(demo)).toEqual(errors);
+    // The file measures its errors afresh, so they may differ by the rounding of H, which is of order one.
+    expect(await scores(demo)).toEqual(errors.map((error) => expect.closeTo(error, 15)));
     expect(await heard(page, "shnn-trained")).toEqual([]);
   }
   await demo.getByRole("slider", { name: /Time between/ }).fill("0.3");

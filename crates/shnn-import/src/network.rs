@@ -142,7 +142,9 @@ pub(crate) fn assemble(
     // The output's bias is only a constant in H.
     weights.values.extend(output.values()?);
     if inputs == Inputs::Qp {
-        weights.ends_mut()[0].chunks_mut(dim).for_each(|row| row.rotate_left(dim / 2));
+        weights.ends_mut()[0]
+            .chunks_mut(dim)
+            .for_each(|row| row.rotate_left(shnn_dynamics::Layout::of(dim).dof));
     }
     Ok(weights)
 }

@@ -111,7 +111,7 @@ pub(crate) fn problem(pairs: [&TimedPairs; 2], region: &Region, scheme: Scheme, 
 fn split(len: usize, seed: u64) -> Vec<(usize, Part)> {
     let part = |place: usize| match place {
         _ if place >= len.div_ceil(5) => Part::Train,
-        _ if place % 2 == 0 => Part::Validation,
+        _ if place.is_multiple_of(2) => Part::Validation,
         _ => Part::Test,
     };
     shuffled_rows(len, seed).into_iter().enumerate().map(|(place, row)| (row, part(place))).collect()

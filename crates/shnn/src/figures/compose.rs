@@ -131,9 +131,11 @@ impl Comparison<'_> {
                 parts.limit_progress(&traces);
                 vec![section::figure(&slice.region, &traces)]
             }
-            View::Misfit => {
-                unexplained::unexplained(slice, &self.front().series, &learned.misfit(Order::Number(order))?)
-            }
+            View::Misfit => unexplained::unexplained(
+                slice,
+                &self.front().series,
+                &learned.misfit_paced(Order::Number(order)).await?,
+            ),
         };
         Ok(parts)
     }

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 /// Each formula, with the half-width of its data and the period of a typical orbit.
 const SYSTEMS: [(&str, f64, f64); 7] = [
-    ("(p^2 + q^2)/2", 2.0, 6.28),
+    ("(p^2 + q^2)/2", 2.0, std::f64::consts::TAU),
     ("p^2/2 - cos(q)", 1.9, 7.0),
     ("p^2/2 + q^2/2 + q^4/4", 1.3, 5.2),
     ("p^2/2 + (1 - exp(-q/2))^2*2", 1.2, 6.9),

@@ -100,7 +100,7 @@ test("a change of order redraws without retraining", async ({ page, show }) => {
   expect(second).toBeCloseTo(0.012, 2);
   await demo.getByRole("slider", { name: "Correction order" }).fill("6");
   await expectRedrawn(demo, before);
-  expect((await scores(demo))[1]).toBeLessThan(second / 100);
+  await expect.poll(async () => (await scores(demo))[1] ?? Infinity).toBeLessThan(second / 100);
   expect(await heard(page, "shnn-trained")).toHaveLength(1);
 });
 

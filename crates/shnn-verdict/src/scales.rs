@@ -11,8 +11,8 @@ const WIDEST_RATIO: f64 = 4.0;
 const LEAST_AMPLITUDE: f64 = 0.25;
 
 /// A harmonic orbit takes about `2·tolerance^(-1/5)` steps to a period. One that needs this many
-/// times more has run into something wild.
-const STEP_ALLOWANCE: f64 = 3.0;
+/// times more has run into something wild. Bouncing off the wall of Lennard-Jones takes about five.
+const STEP_ALLOWANCE: f64 = 12.0;
 
 /// A system's own scales of size and time.
 #[derive(Debug, Clone, PartialEq)]

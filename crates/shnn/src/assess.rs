@@ -7,7 +7,7 @@ use shnn_dynamics::{Evaluation, Integrator, Orbit, pace};
 
 /// The paper's number of orbits.
 const ORBITS: usize = 50;
-/// Where no verdict gives the time of four periods, the orbits last this many training steps.
+/// The orbits last two of the verdict's periods or, without a verdict, this many training steps.
 const STEPS: f64 = 50.0;
 const ROWS: f64 = 25.0;
 const TRUTH_TOLERANCE: f64 = 1e-11;
@@ -119,7 +119,8 @@ impl Learned {
     /// The same, with its verdict from `data` if there are any.
     pub fn assess_on(&self, order: Order, data: Option<&Source>) -> Result<Assessment, Error> {
         let verdict = pace::finish(self.judge(order, data))?;
-        let duration = verdict.as_ref().map_or(STEPS * self.usual_step(), |verdict| verdict.prediction.span);
+        let duration =
+            verdict.as_ref().map_or(STEPS * self.usual_step(), |verdict| 0.5 * verdict.prediction.span);
         let (number, choice, model) = (self.order(order)?, self.order_choice(), self.model());
         let highest = self.correction().highest_order();
         let (errors, stride) = (self.energy_errors(highest)?, model.scheme.map_or(1, Scheme::order));

@@ -158,6 +158,7 @@ fn an_orbit_of_data_far_from_the_origin_ends() {
     let line = |row: &Vec<f64>| format!("0.3,{},{},{},{}\n", row[1], 1e12 + row[2], row[3], 1e12 + row[4]);
     shell.write("far.csv", format!("h,p,q,p_next,q_next\n{}", rows.iter().map(line).collect::<String>()));
     shell.ok("train far.csv -o m.safetensors");
-    let end = table(&shell.ok("rollout m.safetensors --from 0,1000000000001 --duration 3")).1.pop().unwrap();
-    assert!((end[2] - 1e12 - 3f64.cos()).abs() < 0.05, "{end:?}");
+    // Doubles near 1e12 are 1e-4 apart, so no step meets the tolerance.
+    let message = shell.run("rollout m.safetensors --from 0,1000000000001 --duration 3", 1).1;
+    assert!(message.contains("given up"), "{message}");
 }

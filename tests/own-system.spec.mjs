@@ -152,7 +152,11 @@ test("a recording opens from its URL, and a checkpoint is sent to the command li
   site.add("/spring.csv", spring("t;q;p", [1, 1.3, 1.6]));
   const demo = await show('data="spring.csv"');
   expect((await hear(page, "shnn-trained")).data.rows).toBe(270);
-  await pick(demo, readFileSync(join(root, "crates/shnn-import/tests/checkpoints/reference.tar")), "model.tar");
+  await pick(
+    demo,
+    readFileSync(join(root, "crates/shnn-import/tests/checkpoints/reference.tar")),
+    "model.tar",
+  );
   await expect(demo.getByRole("alert")).toHaveText(/PyTorch checkpoint.*shnn import/);
   await expect((await show('data="local"')).getByRole("alert")).toHaveText(/a link cannot hold/);
 });

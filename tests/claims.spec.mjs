@@ -60,6 +60,7 @@ test("3: the modified Hamiltonian is tilted by (h/2) p sin q, and its error is a
   const modified = (await curves(page, demo, { h: "0.3" }, "level set"))("modified").filter(
     ({ curve }) => curve === 2,
   );
+  await settled(demo);
   expect(Math.abs(Math.log2(usual / (await scores(demo))[0]) - 1)).toBeLessThan(0.1);
   const spread = (tilt) => {
     const energies = modified.map(({ x, y }) => y ** 2 / 2 - Math.cos(x) + tilt * y * Math.sin(x));

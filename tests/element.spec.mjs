@@ -14,6 +14,7 @@ import {
   test,
 } from "./support/fixtures.mjs";
 import { exported, metadataOf } from "./support/models.mjs";
+import { settled } from "./support/reader.mjs";
 
 test("it trains in a worker, and tells of its progress", async ({ page, show }) => {
   const demo = await show();
@@ -95,6 +96,7 @@ test("train and load work before the element is in a page, and supersede start-u
 test("a change of order redraws without retraining", async ({ page, show }) => {
   const demo = await show('scheme="symplectic-euler" order="2"');
   await hear(page, "shnn-trained");
+  await settled(demo);
   const [before, [raw, second]] = [await drawn(demo), await scores(demo)];
   expect(raw).toBeCloseTo(0.16, 1);
   expect(second).toBeCloseTo(0.012, 2);

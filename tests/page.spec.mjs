@@ -40,6 +40,7 @@ test("the first screen has three trained pendulums in motion, from a small downl
   ]) {
     await expect(page.locator(part), part).toBeInViewport({ ratio: 1 });
   }
+  await settled(demo);
   const [plain, symplectic, midpoint] = await scores(demo);
   expect(plain).toBeGreaterThan(0.1);
   expect(symplectic).toBeLessThan(0.01);

@@ -131,7 +131,7 @@ def compare_sympnet() -> None:
     import sympnet
 
     shnn(f"data pendulum --h {sympnet.H} -o long.csv")
-    seconds = fastest("train long.csv --scheme exact -o exact")
+    seconds = fastest("train long.csv --scheme exact --angles q -o exact")
     np.savetxt("starts.csv", sympnet.STARTS, delimiter=",", header="p,q")
     orbits = shnn(f"rollout exact --starts starts.csv --duration {sympnet.H} --dt 1").output
     ours = sympnet.step_error(np.loadtxt(orbits.splitlines()[2::2], delimiter=",")[:, 1:3])

@@ -1,6 +1,9 @@
-use proptest::test_runner::{Config, RngSeed};
 use shnn_data::{DataError, Observations, Pairs, Reader, Recording, Roles};
 use shnn_dynamics::{Hamiltonian, Integrator, States, System};
+
+#[path = "../../../shnn-dynamics/tests/dynamics/common.rs"]
+mod numeric;
+pub use numeric::{assert_close, seeded};
 
 /// `[trial, t, p, q]`.
 pub type Row = [f64; 4];
@@ -85,19 +88,4 @@ pub fn npy(description: &str, is_fortran: bool, shape: &str, numbers: impl Itera
         numbers.collect(),
     ]
     .concat()
-}
-
-#[track_caller]
-pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
-    assert_eq!(found.len(), expected.len());
-    for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
-        assert!(
-            (found - expected).abs() <= tolerance,
-            "at {index}: {found} is not within {tolerance:e} of {expected}"
-        );
-    }
-}
-
-pub fn seeded() -> Config {
-    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
